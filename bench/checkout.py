@@ -36,6 +36,14 @@ class Task:
     tests: list[str]
 
 
+def rust_constant(file: str, name: str) -> float:
+    """Reads a number from the source, for a script that has to compute what the binary does."""
+    found = re.search(rf"const {name}: \w+ = ([\d.]+);", (PROJECT / file).read_text())
+    if not found:
+        sys.exit(f"{file} has no constant {name}")
+    return float(found[1])
+
+
 def is_product(path: str) -> bool:
     return bool(SOURCE.search(path)) and not TEST.search(path)
 
@@ -103,6 +111,11 @@ class Checkout:
                 kind = "assistant" if number % 2 else "user"
                 record = {"type": kind, "uuid": f"{name}-{number}", "cwd": str(self.root), "message": message}
                 print(json.dumps(record), file=lines)
+
+    def use_held_out_models(self, folder: Path | None, repository: str) -> None:
+        """Makes `locate` rank with the models in `folder` that were fitted without this repository."""
+        if folder:
+            self.environment["LODEMAP_RANKING_MODELS"] = str(folder.resolve() / f"{repository}.json")
 
     def share_models(self) -> None:
         """Lets the embedding model be downloaded, once for all runs."""

@@ -17,7 +17,7 @@ import numpy as np
 
 import calibration
 from cases import CaseSet, from_commits, from_rows
-from checkout import PROJECT
+from checkout import PROJECT, rust_constant
 from fit import ROW, with_weights
 from fit import Sample as FirstPassSample
 from fit import fit as fit_first_pass
@@ -39,7 +39,7 @@ FIRST_PASS = PROJECT / "src/query/locate/weights.rs"
 # Weights of the first pass's evidence that were fitted on 2,400 commit subjects, far more than a run here replays.
 SUBJECT_WEIGHTS: dict[str, float] = json.loads((PROJECT / "bench/data/subject-weights.json").read_text())
 UNLEARNED = {"AskedByName", "Generated"}
-MESSAGE_POINTS = 5
+MESSAGE_POINTS = rust_constant("src/query/locate/rerank.rs", "MESSAGE_POINTS")
 # Every query is padded to the longest list, so the few huge files are left out.
 MAX_CANDIDATES = 150
 SETTINGS = {

@@ -181,6 +181,7 @@ def replay_repository(options: argparse.Namespace, name: str, reports: list[Any]
         return tally
     with scratch_checkout(repository) as checkout:
         checkout.environment["LODEMAP_HOOKS_OFF"] = "start"
+        checkout.use_held_out_models(options.held_out, name.rpartition("/")[2])
         for report in reports[: options.limit]:
             if not checkout.move_to(report["base_commit"]):
                 continue
@@ -234,6 +235,7 @@ def main() -> None:
     replaying.add_argument("reports", nargs="+", type=Path, help="JSON lines with repo, base_commit, query and files")
     replaying.add_argument("--repositories", required=True, help="where each is; {repo} stands for OWNER+NAME")
     replaying.add_argument("--prompts", nargs="*", type=Path, default=[], help="JSON lines with an unrelated text")
+    replaying.add_argument("--held-out", type=Path, help="use the models that fit_locate.py wrote to this folder")
     replaying.add_argument("--limit", type=int, help="replay only this many reports of each repository")
     replaying.add_argument("--verbose", action="store_true", help="list the unrelated prompts that brought code")
 

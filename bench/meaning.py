@@ -1,21 +1,26 @@
 """Accuracy by words alone, by vectors alone and fused. It needs a binary with the `embeddings` feature.
 
-With reports, `locate` is asked those, and vectors alone reorder its best 40 files. With none,
-`search` is asked paraphrases.
+With reports, `locate` is asked those, vectors alone reorder its best 40 files, and the weight of `Meaning` is fitted.
+With none, `search` is asked paraphrases.
 """
 
 import argparse
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 from cases import CaseSet, from_rows
 from checkout import PROJECT, scratch_checkout
+from fit import ROW
+from fit_locate import FIRST_PASS
 from replay import place_of
 
 ALL = ["--limit", "100000"]
+TRIED_WEIGHTS = [step / 20 for step in range(61)]
 # What is wanted, and the ranking by each method.
 Trial = tuple[list[str], dict[str, list[str]]]
 
@@ -43,9 +48,33 @@ def searches() -> Iterator[Trial]:
             yield [f"s{number}"], methods(words, fused, list(fused))
 
 
-def locations(case_set: CaseSet, sweep: list[float]) -> Iterator[Trial]:
+@dataclass
+class Shortlist:
+    """The best files for one report, with their scores apart from meaning."""
+
+    wanted: list[str]
+    by_words: list[str]
+    scores: dict[str, float]
+    meaning: dict[str, float]
+
+    def weighed(self, weight: float) -> dict[str, float]:
+        return {file: score + weight * self.meaning[file] for file, score in self.scores.items()}
+
+    def loss(self, weight: float) -> float:
+        odds = {file: math.exp(score) for file, score in self.weighed(weight).items()}
+        right = sum(odds.get(file, 0) for file in self.wanted)
+        return -math.log(right / sum(odds.values())) if right else 0
+
+    def trial(self, weight: float) -> Trial:
+        scores = self.weighed(weight)
+        return self.wanted, methods(self.by_words, self.meaning, sorted(scores, key=lambda file: -scores[file]))
+
+
+def shortlists(case_set: CaseSet, held_out: Path | None) -> Iterator[Shortlist]:
+    weights = {name: float(weight) for name, _, weight in ROW.findall(FIRST_PASS.read_text())}
     with scratch_checkout(case_set.repository) as checkout:
         checkout.share_models()
+        checkout.use_held_out_models(held_out, case_set.name)
         # Documents are not searched here, and would take most of the time.
         (checkout.root / ".lodemapignore").write_text("*.md\n*.mdx\n*.rst\n")
         for case in (case for case in case_set.cases if checkout.move_to(case.commit)):
@@ -53,11 +82,12 @@ def locations(case_set: CaseSet, sweep: list[float]) -> Iterator[Trial]:
             words = [hit["file"] for hit in checkout.lodemap("locate", "-", stdin=case.query)]
             hits = checkout.lodemap("locate", "--limit=40", "--semantic", "--explain", "-", stdin=case.query)
             meaning = {hit["file"]: hit["evidence"].get("Meaning", 0) for hit in hits}
-            rankings = methods(words, meaning, list(meaning))
-            for change in sweep:
-                scored = sorted((-hit["score"] - change * meaning[hit["file"]], hit["file"]) for hit in hits)
-                rankings[f"Weight {change:+}"] = [file for _, file in scored]
-            yield case.files, rankings
+            scores = {hit["file"]: hit["score"] - weights["Meaning"] * meaning[hit["file"]] for hit in hits}
+            yield Shortlist(case.files, words, scores, meaning)
+
+
+def best_weight(groups: list[list[Shortlist]]) -> float:
+    return min(TRIED_WEIGHTS, key=lambda weight: sum(own.loss(weight) for group in groups for own in group))
 
 
 def report(name: str, trials: list[Trial], has_heading: bool) -> None:
@@ -72,18 +102,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="?", type=Path, help="a folder of git repositories")
     parser.add_argument("rows", nargs="*", type=Path, help="JSONL files of reports, one for each repository")
-    parser.add_argument("--sweep", nargs="*", type=float, default=[], help="try the weight of meaning changed by these")
+    parser.add_argument("--held-out", type=Path, help="use the models that fit_locate.py wrote to this folder")
     options = parser.parse_args()
     if not options.rows:
         report("`search`", list(searches()), True)
         return
+    sets = [from_rows("reports", file, options.repositories) for file in options.rows]
+    groups = [list(shortlists(case_set, options.held_out)) for case_set in sets]
     trials: list[Trial] = []
-    for file in options.rows:
-        case_set = from_rows("reports", file, options.repositories)
-        own = list(locations(case_set, options.sweep))
-        report(case_set.name, own, not trials)
-        trials += own
+    for case_set, group in zip(sets, groups, strict=True):
+        weight = best_weight([other for other in groups if other is not group])
+        report(case_set.name, [own.trial(weight) for own in group], not trials)
+        trials += [own.trial(weight) for own in group]
     report("**All**", trials, False)
+    print(f"\nEach repository was fused with a weight fitted on the others. On all, the best is {best_weight(groups)}.")
 
 
 if __name__ == "__main__":

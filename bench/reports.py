@@ -29,8 +29,7 @@ class Outcome:
 def replay(options: argparse.Namespace, case_set: CaseSet) -> list[Outcome]:
     outcomes = []
     with scratch_checkout(case_set.repository) as checkout:
-        if options.held_out:
-            checkout.environment["LODEMAP_RANKING_MODELS"] = str(options.held_out.resolve() / f"{case_set.name}.json")
+        checkout.use_held_out_models(options.held_out, case_set.name)
         baselines = Baselines(checkout)
         for case in (case for case in case_set.cases if checkout.move_to(case.commit, options.shallow)):
             hits = checkout.lodemap("locate", "--code", "-", stdin=case.query)

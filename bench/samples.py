@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cases import Case, CaseSet, overlaps
-from checkout import Checkout, is_product, scratch_checkout
+from checkout import Checkout, is_product, rust_constant, scratch_checkout
 
-SHORTLIST = 40
+SHORTLIST = int(rust_constant("src/query/locate/rerank.rs", "SHORTLIST_LENGTH"))
 # Symbols and passages are learned only from right files that rank at least this high, as only those are shown.
 SHOWN_FILES = 8
 MOST_RIGHT_FILES = 2

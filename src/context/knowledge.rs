@@ -1,15 +1,15 @@
 //! Loading what people have recorded in the context, for queries such as `locate` and `impact`.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::OnceLock;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::format::decisions::is_in_force;
-use super::format::{Doc, file};
+use super::format::Doc;
+use super::annotations::{self, Annotated};
 use super::store::ContextFolder;
-use super::store::names::BASE_FILE;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{Clock, RelPath, Stamp};
 use crate::base::log::OkOrLog;
@@ -101,14 +101,14 @@ pub(crate) struct Knowledge {
 impl Knowledge {
     /// Loads the records without taking the lock. That is safe because each file is replaced
     /// atomically, and the files need not agree with each other.
-    pub(crate) fn load(folder: &ContextFolder) -> Self {
+    pub(crate) fn load(folder: &ContextFolder, cache: Option<&Path>) -> Self {
         let _stage = tracing::debug_span!("load records").entered();
         let mut knowledge = Self::default();
         if folder.exists().ok_or_log("open the context") != Some(true) {
             return knowledge;
         }
         for loaded in
-            [load_decisions(folder), load_constraints(folder), load_module_records(folder)]
+            [load_decisions(folder), load_constraints(folder), load_module_records(folder, cache)]
         {
             match loaded {
                 Ok(records) => knowledge.records.extend(records),
@@ -131,21 +131,13 @@ pub(crate) fn test_commands(folder: &ContextFolder) -> Vec<String> {
     if folder.exists().ok_or_log("open the context") != Some(true) {
         return Vec::new();
     }
-    let stack = read_json(folder, Doc::Stack.file_name()).ok_or_log("read the stack");
+    let stack = folder.read_json(Doc::Stack.file_name()).ok_or_log("read the stack");
     let stack = stack.unwrap_or_default();
     strings(&stack["commands"]["test"]).map(|command| redact(command).into_owned()).collect()
 }
 
-/// Reads and parses the file `name`. A missing file gives null.
-fn read_json(folder: &ContextFolder, name: &str) -> Result<Value> {
-    match folder.read(name)? {
-        Some(bytes) => file::parse(name, &bytes),
-        None => Ok(Value::Null),
-    }
-}
-
 fn load_decisions(folder: &ContextFolder) -> Result<Vec<Record>> {
-    let document = read_json(folder, Doc::Decisions.file_name())?;
+    let document = folder.read_json(Doc::Decisions.file_name())?;
     let in_force = items(&document["decisions"]).filter(|decision| is_in_force(decision));
     let mut records: Vec<Record> = in_force.filter_map(decision_record).collect();
     records.reverse();
@@ -166,7 +158,7 @@ fn decision_record(decision: &Value) -> Option<Record> {
 
 /// Returns a record for each item of every top-level list, and for each rule of the code style.
 fn load_constraints(folder: &ContextFolder) -> Result<Vec<Record>> {
-    let document = read_json(folder, Doc::Constraints.file_name())?;
+    let document = folder.read_json(Doc::Constraints.file_name())?;
     let mut records = Vec::new();
     for (key, list) in entries(&document).chain([("rules", &document["codeStyle"]["rules"])]) {
         for rule in items(list).filter_map(|item| item.as_str().or(item["preference"].as_str())) {
@@ -184,50 +176,12 @@ fn load_constraints(folder: &ContextFolder) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// The few fields that are needed from the map, which can be megabytes long.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct MapAnnotations {
-    modules: Vec<ModuleAnnotations>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ModuleAnnotations {
-    path: Value,
-    purpose: Value,
-    notes: Value,
-}
-
-/// Returns the modules' notes, and those of their purposes that differ from the inferred ones.
-fn load_module_records(folder: &ContextFolder) -> Result<Vec<Record>> {
-    let Some(bytes) = folder.read(Doc::Map.file_name())? else { return Ok(Vec::new()) };
-    let base = read_json(folder, BASE_FILE).ok_or_log("read the base").unwrap_or(Value::Null);
+/// Returns the modules' notes, and those of their purposes that a person wrote.
+fn load_module_records(folder: &ContextFolder, cache: Option<&Path>) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    for module in parse_annotations(&bytes)?.modules {
-        let path = module.path.as_str().unwrap_or("");
-        if let Some(purpose) = module.purpose.as_str()
-            && base["map"]["modules"][path]["purpose"] != purpose
-        {
-            records.push(Record::on_module(RecordKind::Purpose, path, purpose.to_owned()));
-        }
-        let notes = strings(&module.notes).collect::<Vec<_>>().join("; ");
-        if !notes.is_empty() {
-            records.push(Record::on_module(RecordKind::Note, path, notes));
-        }
+    for Annotated { module, purpose, notes } in annotations::load(folder, cache)? {
+        records.extend(purpose.map(|text| Record::on_module(RecordKind::Purpose, &module, text)));
+        records.extend(notes.map(|text| Record::on_module(RecordKind::Note, &module, text)));
     }
     Ok(records)
-}
-
-fn parse_annotations(map: &[u8]) -> Result<MapAnnotations> {
-    if let Ok(annotations) = serde_json::from_slice(map) {
-        return Ok(annotations);
-    }
-    // The full parser is slower, but reads other encodings and explains what is wrong.
-    let map = file::parse(Doc::Map.file_name(), map)?;
-    // The error is not logged, because it may quote the map's text.
-    Ok(serde_json::from_value(map).unwrap_or_else(|_| {
-        tracing::debug!("`modules` in map.json is not a list of objects");
-        MapAnnotations::default()
-    }))
 }

@@ -8,6 +8,7 @@
 //! Documents are handled as JSON values rather than as [`format::types`], so that keys which a
 //! person has added are not lost.
 
+mod annotations;
 pub(crate) mod format;
 mod import;
 pub(crate) mod infer;

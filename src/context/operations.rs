@@ -294,7 +294,7 @@ impl<'a> Context<'a> {
 
     /// Reads the decisions, constraints and notes, and warns of each file that cannot be read.
     pub(crate) fn knowledge(self) -> Knowledge {
-        let knowledge = Knowledge::load(&self.folder());
+        let knowledge = Knowledge::load(&self.folder(), self.checkout.environment.cache());
         for problem in &knowledge.problems {
             self.checkout.warn(format!("{}; what it records is left out", problem.message()));
         }

@@ -60,6 +60,7 @@ pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
         semantic: args.semantic,
         code: args.code,
         max_tokens: args.max_tokens,
+        ..LocateOptions::default()
     };
     let located = if args.workspace {
         invocation.workspace()?.locate(None, &query, &options)?

@@ -6,6 +6,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::names::{
     AGENT_FILES, BASE_FILE, CHANGELOG_FILE, CONTEXT_FOLDER, GITIGNORE_FILE, JOURNAL_FILE,
 };
@@ -16,7 +18,7 @@ use crate::base::fs::{
 };
 use crate::base::log::OkOrLog;
 use crate::base::text::sorted_set;
-use crate::context::format::Doc;
+use crate::context::format::{Doc, file};
 use crate::git::{Git, Staged, StagedVersion};
 
 /// In a context folder outside the project, this file holds the path of the project's root.
@@ -216,6 +218,11 @@ impl ContextFolder {
             }
         }
         read_if_present(&path)
+    }
+
+    /// Reads and parses the file `name`. A missing file gives null.
+    pub(crate) fn read_json(&self, name: &str) -> Result<Value> {
+        self.read(name)?.map_or(Ok(Value::Null), |bytes| file::parse(name, &bytes))
     }
 
     pub(crate) fn write(&self, name: &str, contents: &[u8]) -> Result<()> {

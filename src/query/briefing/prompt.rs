@@ -14,10 +14,6 @@ use crate::query::locate::{self, Hit, LocateOptions, SymbolRange};
 const MIN_CONFIDENCE: f64 = 0.6;
 /// Further files are named beside the best one if they have this chance.
 const MIN_RUNNER_UP_CONFIDENCE: f64 = 0.1;
-/// Any of these kinds of evidence shows that a prompt names something in a file.
-const NAMING_EVIDENCE: [&str; 5] = ["UsesNames", "ExactName", "Mentioned", "Frame", "Quotation"];
-/// A prompt in plain words is about a file if that has this share of them.
-const MIN_COVERAGE: f32 = 0.75;
 const MAX_FILES: usize = 3;
 const MAX_SYMBOLS_PER_FILE: usize = 2;
 const MAX_REASON_CHARS: usize = 100;
@@ -33,27 +29,17 @@ const CHAT_WORDS: &str = "again ahead awesome carry cheers continue cool done fi
 /// States the code and the rules that `prompt` is about, as far as that is sure.
 pub(super) fn sections(checkout: &Checkout, prompt: &str) -> Vec<Section> {
     let Some(task) = task_in(prompt) else { return Vec::new() };
-    let options = LocateOptions { limit: MAX_FILES, explain: true, ..LocateOptions::default() };
+    let options = LocateOptions { limit: MAX_FILES, needs_subject: true, ..LocateOptions::default() };
     let Some(located) = locate::run(checkout, task, &options, None).ok_or_log("locate") else {
         return Vec::new();
     };
-    let is_sure = located
-        .hits
-        .first()
-        .is_some_and(|best| best.confidence >= MIN_CONFIDENCE && is_subject(best));
+    let is_sure = located.hits.first().is_some_and(|best| best.confidence >= MIN_CONFIDENCE);
     let hits =
         located.hits.iter().filter(|hit| is_sure && hit.confidence >= MIN_RUNNER_UP_CONFIDENCE);
     vec![
         Section::new(Topic::CodeForTask, hits.map(hit_fact)),
         Section::new(Topic::RulesForTask, located.rules.iter().map(Fact::of_memory)),
     ]
-}
-
-/// Tells whether the prompt is about the file at all. Confidence takes for granted that some file
-/// is to change, and so is high for the main file of a small project whatever is asked.
-fn is_subject(hit: &Hit) -> bool {
-    let value = |name: &str| hit.evidence.get(name).copied().unwrap_or(0.0);
-    NAMING_EVIDENCE.iter().any(|name| value(name) > 0.0) || value("Coverage") >= MIN_COVERAGE
 }
 
 /// Returns the task that a prompt sets, or `None` if it is chat or was written by the client.

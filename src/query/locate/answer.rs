@@ -39,6 +39,8 @@ pub struct LocateOptions {
     /// How many tokens the answer may take as text, excerpts included. With `code`, the default is
     /// 2,000. Without it, the default is about 75 for each hit.
     pub max_tokens: Option<usize>,
+    /// Whether to give no hits unless the query is plainly about the best file.
+    pub(crate) needs_subject: bool,
 }
 
 impl LocateOptions {
@@ -58,6 +60,7 @@ impl Default for LocateOptions {
             semantic: false,
             code: false,
             max_tokens: None,
+            needs_subject: false,
         }
     }
 }

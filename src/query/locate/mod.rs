@@ -26,6 +26,7 @@ mod reasons;
 mod rerank;
 mod rules;
 mod signals;
+mod subject;
 mod table;
 mod weights;
 
@@ -49,6 +50,7 @@ use crate::context::record_files::RecordFiles;
 use crate::fulltext::Term;
 use crate::index::{Checkout, ImporterCounts, Index};
 use crate::memory::{AnchorResolver, AttachedMemories, Memory};
+use crate::scan::FileId;
 
 /// The limit on a query's size, which is far above that of any pasted report or log.
 pub(crate) const MAX_QUERY_BYTES: usize = 1 << 20;
@@ -123,8 +125,16 @@ fn answer_request(request: &Request<'_>, rules: Vec<Memory>) -> Located {
         || rank::rank(request),
         || (TestSuite::new(index, &request.commits), ImporterCounts::count(index)),
     );
+    let is_subject = |file: FileId| subject::is_subject(&ranking, file);
+    // Most of the time goes on the closer look, which cannot make a file the subject.
+    if options.needs_subject && !ranking.files.iter().copied().any(is_subject) {
+        return Located { rules, ..Located::default() };
+    }
     let weights = TermWeights::new(query, &ranking.matches);
     let ranked = rerank::rerank(request, &ranking, &weights);
+    if options.needs_subject && !ranked.first().is_some_and(|best| is_subject(best.file)) {
+        return Located { rules, ..Located::default() };
+    }
     let flow = if query.asks_about_flow {
         flow::find(request, &ranking, &ranked)
     } else {
