@@ -1,5 +1,5 @@
 name: lodemap
-description: Check that the project description in .context/ matches the code, or open a pull request that updates it.
+description: Check that the project description in .context/ matches the code, keep it up to date, and review pull requests.
 branding:
   icon: map
   color: gray-dark
@@ -17,8 +17,11 @@ inputs:
   check:
     description: If "true", the action changes nothing and fails when .context/ is out of date. If "false", it opens a pull request with the update.
     default: "false"
+  review:
+    description: If "true", the action keeps one comment on a pull request that says what the change touches and which tests to run.
+    default: "false"
   token:
-    description: The token used to open the pull request.
+    description: The token used to open a pull request or to comment on one.
     default: ${{ github.token }}
 
 outputs:
@@ -28,6 +31,9 @@ outputs:
   pull-request:
     description: The URL of the open pull request, when check is "false".
     value: ${{ steps.run.outputs.pull-request }}
+  comment:
+    description: The URL of the review's comment, unless the review went to the job summary.
+    value: ${{ steps.run.outputs.comment }}
 
 runs:
   using: composite
@@ -40,7 +46,7 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository }}
     - id: cache
       if: steps.release.outputs.found != 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/lodemap/bin
         key: lodemap-${{ runner.os }}-${{ runner.arch }}-${{ steps.release.outputs.source-hash }}
@@ -49,7 +55,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/build.sh"
     # The build is saved now, because a failed check would skip the usual save at the end of the job.
     - if: steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/lodemap/bin
         key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -59,5 +65,7 @@ runs:
       env:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK: ${{ inputs.check }}
+        INPUT_REVIEW: ${{ inputs.review }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GH_TOKEN: ${{ inputs.token }}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Guard mode fails on drift. Update mode hands over to pull-request.sh.
+# Guard mode fails on drift. Update mode hands over to pull-request.sh, and a review to review.sh.
 # shellcheck source=action/common.sh
 source "$GITHUB_ACTION_PATH/action/common.sh"
 
@@ -10,6 +10,18 @@ summarise() {
 
 cd -- "${INPUT_WORKING_DIRECTORY:-.}" 2>/dev/null || fail "\`working-directory\` is no folder: $INPUT_WORKING_DIRECTORY"
 report=$(mktemp "$RUNNER_TEMP/lodemap-report.XXXXXX")
+
+case "${INPUT_REVIEW:-false}" in
+  true | True | TRUE)
+    if [ -n "${PULL_REQUEST:-}" ]; then
+      bash "$GITHUB_ACTION_PATH/action/review.sh"
+      # Update mode needs a branch, which the run of a pull request has not checked out.
+      case "${INPUT_CHECK:-false}" in false | False | FALSE) exit 0 ;; esac
+    fi
+    ;;
+  false | False | FALSE) ;;
+  *) fail "\`review\` must be true or false, not: $INPUT_REVIEW" ;;
+esac
 
 case "${INPUT_CHECK:-false}" in
   true | True | TRUE)

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::format::decisions::is_in_force;
-use super::format::Doc;
 use super::annotations::{self, Annotated};
+use super::format::Doc;
+use super::format::decisions::is_in_force;
 use super::store::ContextFolder;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{Clock, RelPath, Stamp};

@@ -9,10 +9,12 @@
 //! person has added are not lost.
 
 mod annotations;
+mod comparison;
 pub(crate) mod format;
 mod import;
 pub(crate) mod infer;
 pub(crate) mod knowledge;
+pub(crate) mod mend;
 pub(crate) mod merge;
 pub(crate) mod operations;
 mod plan;

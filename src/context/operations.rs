@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::format::types::{Decision, RelatedProject};
-use super::format::{Docs, Inference, redact_document};
+use super::format::{Docs, Inference, MemoryList, redact_document};
 use super::import::Imported;
 use super::infer::{self, PackageNames};
 use super::knowledge::Knowledge;
+use super::mend::{self, Mended};
 use super::merge::drift::DriftReport;
 use super::record::{self, Annotation};
 use super::store::names::CONTEXT_FOLDER;
 use super::store::{ContextFolder, blocks, staging};
-use super::update::{self, Status, UpdateOptions, Updated};
+use super::update::{self, InitOptions, Status, UpdateOptions, Updated};
 use super::views::{self, Filter};
 use crate::base::error::Result;
 use crate::base::fs::{RelPath, decode};
@@ -78,10 +79,10 @@ impl<'a> Context<'a> {
         if folder.exists()? { Ok(folder) } else { Err(folder.missing_error()) }
     }
 
-    /// Writes a first context or, with `force`, regenerates an existing one.
+    /// Writes a first context, or regenerates an existing one.
     pub(crate) fn init(
         self,
-        force: bool,
+        options: InitOptions,
         import: ImportSource<'_>,
         memories: MemorySection<'_>,
     ) -> Result<Initialized> {
@@ -95,7 +96,7 @@ impl<'a> Context<'a> {
             self.checkout.warn("there is no CLAUDE.md or AGENTS.md to import");
         }
         let inference = self.infer_with_memories(memories);
-        let updated = update::init(&self.folder(), inference, force, imported.as_ref())?;
+        let updated = update::init(&self.folder(), inference, options, imported.as_ref())?;
         let imported_files = imported.map_or_else(Vec::new, |imported| imported.files);
         Ok(Initialized { updated, imported_files })
     }
@@ -112,14 +113,35 @@ impl<'a> Context<'a> {
         }
         let staged = self.read_staged()?;
         staging::check_nothing_is_lost(&folder, &staged)?;
-        let updated = update::update(&folder, self.infer_from_staged(&staged), options)?;
+        let memories = MemoryList::Follow(memories());
+        let inference = Inference { memories: memories.clone(), ..self.infer_from_staged(&staged) };
+        let updated = update::update(&folder, inference, options)?;
         if !options.dry_run {
             // The files just written are no longer as they are staged, so git's index is read again.
             self.read_staged()
-                .and_then(|staged| staging::stage(&folder, &staged))
+                .and_then(|staged| staging::stage(&folder, &staged, &memories))
                 .map_err(|cause| cause.in_context("the context is up to date, but not staged"))?;
         }
         Ok(updated)
+    }
+
+    /// Updates the staged context for the commit that is under way, if there is one and it needs that.
+    pub(crate) fn mend(self, memories: MemorySection<'_>) -> Result<Option<Mended>> {
+        let (folder, staged) = (self.folder(), self.read_staged()?);
+        if !folder.is_staged(&staged)? {
+            return Ok(None);
+        }
+        let memories = MemoryList::Follow(memories());
+        let inference = Inference { memories, ..self.infer_from_staged(&staged) };
+        let Some((mut mended, writes)) = mend::in_index(&folder, &staged, inference.clone())?
+        else {
+            return Ok(None);
+        };
+        if let Err(cause) = mend::in_working_tree(&folder, &writes, inference, || self.infer()) {
+            let remark = format!("the working files are not updated: {}", cause.message());
+            mended.report.remarks.push(remark);
+        }
+        Ok(Some(mended))
     }
 
     /// Compares the context with the code in the working tree.
@@ -185,7 +207,10 @@ impl<'a> Context<'a> {
         }
         let text = match first_text {
             Some(text) => text,
-            None => format!("{}\n{}", views::for_agents(&self.current_docs()?), memories()),
+            None => {
+                let plan = update::current(&self.folder(), self.infer())?;
+                format!("{}\n{}", views::for_agents(&plan.docs, &plan.base.docs), memories())
+            }
         };
         Ok(AgentBlock { files, text })
     }
@@ -215,7 +240,9 @@ impl<'a> Context<'a> {
     /// Sets the purpose or the notes of a module, and returns the module's entry.
     pub(crate) fn annotate(self, module: &str, annotation: &Annotation) -> Result<Value> {
         let candidates = self.checkout.candidate_paths(module)?;
-        let annotated = record::annotate(&self.folder(), &candidates, annotation)?;
+        let annotated = record::annotate(&self.folder(), &candidates, annotation, || {
+            json!(infer::code_map(&self.checkout.index_quietly(IndexScope::Files)))
+        })?;
         if let Some(notes) = annotated.replaced_notes {
             self.checkout.warn(format!("these notes were replaced: {}", redact(&notes)));
         }
@@ -233,14 +260,13 @@ impl<'a> Context<'a> {
 
     /// Returns the documents as an update would leave them, for showing: their secrets are redacted.
     pub(crate) fn current_docs(self) -> Result<Docs> {
-        update::current(&self.folder(), self.infer()).map(redacted)
+        update::current(&self.folder(), self.infer()).map(|plan| redacted(plan.docs))
     }
 
     /// Returns [`Self::current_docs`] together with the names of the project's packages.
     pub(crate) fn describe(self) -> Result<(Docs, PackageNames)> {
-        let index = self.checkout.index_quietly(IndexScope::Files);
-        let docs = update::current(&self.folder(), self.infer_from(&index))?;
-        Ok((redacted(docs), infer::package_names(&index)))
+        let plan = update::current(&self.folder(), self.infer())?;
+        Ok((redacted(plan.docs), infer::package_names(&plan.index)))
     }
 
     /// Renders the context in brief, with the lines that `memories` gives for the resolved filter.
@@ -321,21 +347,22 @@ impl<'a> Context<'a> {
     }
 
     fn infer(self) -> Inference {
-        self.infer_from(&self.checkout.index_quietly(IndexScope::Files))
+        self.infer_from(self.checkout.index_quietly(IndexScope::Files))
     }
 
     fn infer_with_memories(self, memories: MemorySection<'_>) -> Inference {
         let mut inference = self.infer();
-        inference.memories = Some(memories());
+        inference.memories = MemoryList::Replace(memories());
         inference
     }
 
     fn infer_from_staged(self, staged: &Arc<Staged>) -> Inference {
-        self.infer_from(&self.checkout.index_quietly(IndexScope::Files).into_staged(staged))
+        self.infer_from(self.checkout.index_quietly(IndexScope::Files).into_staged(staged))
     }
 
-    fn infer_from(self, index: &Index) -> Inference {
-        let (inference, unread_manifests) = infer::infer(index);
+    fn infer_from(self, index: Index) -> Inference {
+        let index = Arc::new(index);
+        let (inference, unread_manifests) = infer::infer(&index);
         let mut skipped = index.skipped();
         skipped.extend(unread_manifests.iter().map(|(cause, path)| (*cause, path.as_str())));
         self.checkout.warn_of_skipped(skipped);

@@ -4,14 +4,18 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::format::{Doc, Docs, HEADER_KEYS, Inference, clone_entries, decisions, items_mut, now};
+use super::format::{
+    Doc, Docs, HEADER_KEYS, Inference, MemoryList, clone_entries, decisions, items_mut, now,
+};
 use super::merge::drift::{self, Change};
-use super::merge::map_fields::{RETIRED_KEY, editable_tables};
-use super::merge::map_merge::{Moves, merge_map};
+use super::merge::follow_moves::NewPaths;
+use super::merge::map_fields::{LEAN_KEY, RETIRED_KEY, editable_tables};
+use super::merge::map_merge::merge_map;
 use super::merge::three_way::{Merged, merge};
 use super::merge::{follow_moves, sparse};
 use super::store::base::Base;
@@ -22,10 +26,12 @@ use crate::base::fs::RelPathBuf;
 use crate::base::text::json::{entries, items};
 use crate::base::text::sorted_set;
 use crate::git::Git;
+use crate::index::Index;
 
 /// What an update does with manual edits.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum ManualEdits {
+    #[default]
     Keep,
     /// Discards all but the decisions, the notes and the values that are set only once.
     Discard,
@@ -42,8 +48,9 @@ pub(super) struct Plan {
     pub(super) has_assumed_base: bool,
     /// Tells the user what happened to things that people wrote.
     pub(super) remarks: Vec<String>,
-    /// The new list of memories for the marked blocks. With `None`, each block keeps its list.
-    pub(super) memories: Option<String>,
+    pub(super) memories: MemoryList,
+    /// The files that the plan describes.
+    pub(super) index: Arc<Index>,
 }
 
 impl Plan {
@@ -55,7 +62,7 @@ impl Plan {
         manual_edits: ManualEdits,
     ) -> Result<Self> {
         let _stage = tracing::debug_span!("merge context").entered();
-        let Inference { version, docs: mut fresh, memories } = inference;
+        let Inference { version, docs: mut fresh, index, memories } = inference;
         let discards_edits = manual_edits == ManualEdits::Discard;
         let stripped = discards_edits.then(|| strip_manual_edits(&stored.docs, &fresh));
         let disk = stripped.as_ref().unwrap_or(&stored.docs);
@@ -89,8 +96,9 @@ impl Plan {
             has_assumed_base: lacked_base && !discards_edits,
             remarks: Vec::new(),
             memories,
+            index,
         };
-        plan.merge_documents(base, disk, fresh, &folder.root);
+        plan.merge_documents(base, disk, fresh);
         if let Some(architecture) = plan.docs.get_mut(&Doc::Architecture) {
             file_counts.insert_into(architecture);
         }
@@ -104,19 +112,24 @@ impl Plan {
     }
 
     /// Merges the map first, because that finds the moves which the other documents follow.
-    fn merge_documents(&mut self, mut base: Docs, disk: &Docs, mut fresh: Docs, root: &Path) {
+    fn merge_documents(&mut self, mut base: Docs, disk: &Docs, mut fresh: Docs) {
         let map = merge_map(
             base.get(&Doc::Map).unwrap_or(&Value::Null),
             disk.get(&Doc::Map).unwrap_or(&Doc::Map.blank()),
             fresh.remove(&Doc::Map).unwrap_or(Value::Null),
+            &self.index,
         );
+        let today = NewPaths::new(&map.moves, &self.index);
         self.docs.insert(Doc::Map, map.map);
         self.base.docs.insert(Doc::Map, map.base);
         self.remarks.extend(map.remarks);
 
         for (doc, fresh) in fresh {
-            let merged = merge_document(doc, base.remove(&doc), disk.get(&doc), &fresh, &map.moves);
-            if let Some(value) = merged.value {
+            let merged = merge_document(doc, base.remove(&doc), disk.get(&doc), &fresh, &today);
+            if let Some(mut value) = merged.value {
+                if doc == Doc::Constraints {
+                    self.remarks.extend(follow_moves::in_constraints(&mut value, &today));
+                }
                 self.docs.insert(doc, value);
             }
             if let Some(base) = merged.base {
@@ -126,7 +139,7 @@ impl Plan {
 
         let mut decisions =
             disk.get(&Doc::Decisions).cloned().unwrap_or_else(decisions::empty_document);
-        self.remarks.extend(follow_moves::in_decisions(&mut decisions, &map.moves, root));
+        self.remarks.extend(follow_moves::in_decisions(&mut decisions, &today));
         self.docs.insert(Doc::Decisions, decisions);
     }
 
@@ -149,13 +162,13 @@ fn merge_document(
     mut base: Option<Value>,
     disk: Option<&Value>,
     fresh: &Value,
-    moves: &Moves,
+    today: &NewPaths<'_>,
 ) -> Merged {
     let mut disk = disk.cloned().unwrap_or_else(|| doc.blank());
     if doc == Doc::Architecture {
         remove_file_counts(&mut disk);
         if let Some(base) = &mut base {
-            follow_moves::in_architecture(base, &mut disk, fresh, moves);
+            follow_moves::in_architecture(base, &mut disk, fresh, today);
         }
     }
     merge(base.as_ref(), Some(&disk), Some(fresh))
@@ -206,6 +219,7 @@ fn strip_manual_edits(stored: &Docs, fresh: &Docs) -> Docs {
                 }
             }
             Doc::Map => {
+                kept[LEAN_KEY] = document[LEAN_KEY].clone();
                 kept["modules"] = items(&document["modules"]).map(strip_module).collect();
                 kept[RETIRED_KEY] = items(&document[RETIRED_KEY]).cloned().collect();
             }
@@ -218,7 +232,8 @@ fn strip_manual_edits(stored: &Docs, fresh: &Docs) -> Docs {
 
 /// Keeps a module's notes, and the facts about its files by which a move is recognized.
 fn strip_module(module: &Value) -> Value {
-    let mut module = clone_entries(module, |key| matches!(key, "path" | "notes" | "files")).into();
+    let mut module =
+        clone_entries(module, |key| matches!(key, "path" | "notes" | "truncated" | "files")).into();
     for file in items_mut(&mut module, "files") {
         *file =
             clone_entries(file, |key| matches!(key, "file" | "lines" | "exports" | "notes")).into();

@@ -5,7 +5,12 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::format::types::{DECISION_STATUSES, Decision, RelatedProject};
-use super::format::{Doc, Docs, decisions, items_mut, now, redact_document, sparse_json};
+use super::format::{
+    Doc, Docs, MemoryList, decisions, items_mut, now, redact_document, sparse_json,
+};
+use super::merge::lean;
+use super::merge::map_fields::is_lean;
+use super::store::blocks::Source;
 use super::store::stored::Stored;
 use super::store::{ContextFolder, backups, blocks, transaction};
 use crate::base::error::{Error, Remedy, Result};
@@ -42,11 +47,11 @@ pub(super) fn add_decision(
     }
     list.push(recorded.clone());
 
-    let blocks = blocks::find(folder)?;
+    let (blocks, base) = (blocks::find(folder)?, stored.base.as_ref());
     let mut writes = stored.writes(&docs, None);
-    writes.extend(blocks::writes(&blocks, &docs, None)?);
+    writes.extend(blocks::writes(&blocks, Source { docs: &docs, base }, &MemoryList::Keep)?);
     // Appending loses nothing, so it needs no backup unless a block has text that lodemap did not write.
-    if blocks::drift(&blocks, &stored.docs).is_empty() {
+    if blocks::drift(&blocks, Source { docs: &stored.docs, base }).is_empty() {
         transaction::commit(folder, &writes)?;
     } else {
         backups::commit_with_backup(folder, &writes)?;
@@ -116,11 +121,19 @@ pub(super) fn annotate(
     folder: &ContextFolder,
     candidates: &[RelPathBuf],
     annotation: &Annotation,
+    scan_map: impl FnOnce() -> Value,
 ) -> Result<Annotated> {
     let _lock = folder.lock()?;
     let stored = Stored::load_without_conflicts(folder)?;
     let mut docs = stored.docs.clone();
     let map = required_document(&mut docs, Doc::Map)?;
+    let mut base = stored.base.clone();
+    if is_lean(map)
+        && find_module(&folder.root, map, candidates).is_err()
+        && let Some(base) = base.as_mut().and_then(|base| base.docs.get_mut(&Doc::Map))
+    {
+        lean::list_module(map, base, &scan_map(), candidates);
+    }
     let path = find_module(&folder.root, map, candidates)?;
     let mut annotated = Annotated::default();
     for module in items_mut(map, "modules") {
@@ -130,7 +143,7 @@ pub(super) fn annotate(
             annotated = annotation.apply(fields);
         }
     }
-    save(folder, &stored, &docs)?;
+    save(folder, &stored, Source { docs: &docs, base: base.as_ref() })?;
     Ok(annotated)
 }
 
@@ -236,7 +249,7 @@ pub(super) fn set_related_project(
     redact_document(&mut entry);
     let others = items(list).filter(|other| !other["name"].as_str().is_some_and(&is_replaced));
     project["relatedProjects"] = others.chain([&entry]).cloned().collect();
-    save(folder, &stored, &docs)?;
+    save(folder, &stored, Source { docs: &docs, base: stored.base.as_ref() })?;
     Ok(entry)
 }
 
@@ -253,9 +266,9 @@ fn not_a_list_error(doc: Doc, key: &str) -> Error {
 }
 
 /// Writes the documents that have changed and the blocks that show them, with a backup.
-fn save(folder: &ContextFolder, stored: &Stored, docs: &Docs) -> Result<()> {
-    let mut writes = stored.writes(docs, None);
-    writes.extend(blocks::writes(&blocks::find(folder)?, docs, None)?);
+fn save(folder: &ContextFolder, stored: &Stored, source: Source<'_>) -> Result<()> {
+    let mut writes = stored.writes(source.docs, source.base);
+    writes.extend(blocks::writes(&blocks::find(folder)?, source, &MemoryList::Keep)?);
     if !writes.is_empty() {
         backups::commit_with_backup(folder, &writes)?;
     }

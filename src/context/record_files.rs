@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
+use super::format::mentioned_paths;
 use super::knowledge::{Knowledge, Record, RecordKind};
 use crate::base::fs::{RelPath, RelPathBuf, glob};
-use crate::base::text::{pattern, sorted_set};
+use crate::base::text::sorted_set;
 use crate::index::Index;
 use crate::index::modules::module_of;
 use crate::scan::FileId;
@@ -56,15 +57,16 @@ struct FileFinder<'a> {
 impl FileFinder<'_> {
     fn files_of(&self, record: &Record) -> Vec<FileId> {
         if matches!(record.kind, RecordKind::Note | RecordKind::Purpose) {
-            return self.in_module(record.paths.first().map_or("", String::as_str));
+            let module = record.paths.first().map_or("", String::as_str);
+            return self.in_module(self.index.renamed(module).as_deref().unwrap_or(module));
         }
         let mut files = Vec::new();
         for path_or_glob in &record.paths {
-            files.extend(self.matching(path_or_glob));
+            let renamed = self.index.renamed(path_or_glob);
+            files.extend(self.matching(renamed.as_ref().unwrap_or(path_or_glob)));
         }
-        // Matches any word with a dot or a slash, such as `round.ts` and `app/[id]/*`.
-        for word in pattern!(r"[\w@-]*[./][\w@./\[\]*-]*").find_iter(&record.text) {
-            files.extend(self.mentioned_by(word.as_str()));
+        for (_, path) in mentioned_paths(&record.text) {
+            files.extend(self.mentioned_by(path));
         }
         sorted_set(files)
     }
@@ -90,8 +92,7 @@ impl FileFinder<'_> {
     }
 
     /// Returns the files that a word in a record's text refers to, by their whole or partial path.
-    fn mentioned_by(&self, word: &str) -> Vec<FileId> {
-        let path = word.trim_start_matches("./").trim_end_matches(['.', '*']);
+    fn mentioned_by(&self, path: &str) -> Vec<FileId> {
         // A rule about `src/` is about the whole project, and would only be noise beside each file.
         if matches!(path, "" | "/" | "src/" | "lib/") {
             return Vec::new();
@@ -101,6 +102,11 @@ impl FileFinder<'_> {
             return files;
         }
         let files = self.ending_with(path);
+        if files.is_empty()
+            && let Some(renamed) = self.index.renamed(path)
+        {
+            return self.at_or_below(&renamed);
+        }
         if files.len() <= MAX_FILES_PER_PARTIAL_PATH { files } else { Vec::new() }
     }
 

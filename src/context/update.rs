@@ -3,11 +3,12 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::format::{Doc, Docs, Inference, now, redact_document};
+use super::comparison::{Comparison, Mode};
+use super::format::{Doc, Inference, redact_document};
 use super::import::Imported;
-use super::merge::drift::{self, CONFLICT_FIELD, Change, ChangeKind, DriftReport};
+use super::merge::drift::{CONFLICT_FIELD, Change, DriftReport};
 use super::plan::{ManualEdits, Plan};
-use super::store::blocks::{self, Block};
+use super::store::blocks::{self, AGENT_FILES, Block};
 use super::store::stored::Stored;
 use super::store::{ContextFolder, backups};
 use crate::base::error::{Error, Remedy, Result};
@@ -20,12 +21,17 @@ use crate::base::text::json::items;
 pub struct UpdateOptions {
     /// Regenerate the context, discarding manual edits except decisions, notes and the changelog.
     pub force: bool,
-    /// Also count changed line and file counts, minor versions and new manual edits as drift.
+    /// Also count changes to tests, development dependencies, counts and minor versions, and new
+    /// manual edits, as drift.
     pub strict: bool,
     /// Find what would change, and write nothing.
     pub dry_run: bool,
-    /// Describe the code as it is staged in git, and stage the result.
+    /// Describe the code as it is staged in git, and stage the result. Only the lines that the
+    /// drift concerns are changed.
     pub staged: bool,
+    /// With `true`, leave the lists of files out of the context from now on, and with `false`, put
+    /// them back.
+    pub lean: Option<bool>,
 }
 
 /// What an update did.
@@ -35,6 +41,10 @@ pub struct Updated {
     pub written: Vec<String>,
     /// The name of the backup that was taken first.
     pub backup: Option<String>,
+    /// The files that still have merge conflicts, which a person has to resolve.
+    pub unresolved: Vec<String>,
+    /// The files whose blocks were looked at.
+    block_files: Vec<&'static str>,
     pub(crate) report: DriftReport,
     /// Whether values were kept as manual without a base to prove it. The user should review them.
     pub(crate) has_assumed_base: bool,
@@ -61,29 +71,31 @@ pub(crate) struct Status {
     pub(crate) problem: Option<String>,
 }
 
-/// Writes a first context. An existing one is an error, unless it is to be regenerated (`force`) or
-/// there is something to import into it.
+/// How to write a first context.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InitOptions {
+    /// Whether to regenerate an existing one.
+    pub(crate) force: bool,
+    pub(crate) lean: bool,
+}
+
+/// Writes a first context. An existing one is an error, unless it is to be regenerated or made lean,
+/// or there is something to import into it.
 pub(super) fn init(
     folder: &ContextFolder,
     inference: Inference,
-    force: bool,
+    InitOptions { force, lean }: InitOptions,
     imported: Option<&Imported>,
 ) -> Result<Updated> {
-    if folder.exists()? && !force && imported.is_none() {
+    if folder.exists()? && !force && !lean && imported.is_none() {
         return Err(Error::precondition(format!("{} already exists", folder.label()))
             .with_hint("`lodemap update` brings it up to date and keeps your edits")
             .with_remedy(Remedy::RegenerateContext));
     }
     folder.require_checked_out()?;
     let _lock = folder.create_and_lock()?;
-    let options = UpdateOptions { force, ..UpdateOptions::default() };
-    let mut comparison = Comparison::load(folder, inference, options.manual_edits(), None)?;
-    if let Some(imported) = imported {
-        let plan = &mut comparison.plan;
-        imported.apply(&mut plan.docs, &mut plan.base.docs);
-        plan.find_edits();
-    }
-    write(folder, comparison, &options, Operation::Init)
+    let options = UpdateOptions { force, lean: lean.then_some(true), ..UpdateOptions::default() };
+    write(folder, inference, Mode { is_init: true, imported, ..options.mode() }, false)
 }
 
 pub(super) fn update(
@@ -92,8 +104,7 @@ pub(super) fn update(
     options: &UpdateOptions,
 ) -> Result<Updated> {
     let _lock = folder.lock()?;
-    let comparison = Comparison::load(folder, inference, options.manual_edits(), None)?;
-    write(folder, comparison, options, Operation::Update)
+    write(folder, inference, options.mode(), options.dry_run)
 }
 
 /// Adds a marked block to `agent_file`. It updates the context too, so that the block is accurate.
@@ -103,15 +114,14 @@ pub(super) fn add_block(
     agent_file: &'static str,
 ) -> Result<Updated> {
     let _lock = folder.lock()?;
-    let comparison = Comparison::load(folder, inference, ManualEdits::Keep, Some(agent_file))?;
-    write(folder, comparison, &UpdateOptions::default(), Operation::Update)
+    write(folder, inference, Mode { new_block_file: Some(agent_file), ..Mode::default() }, false)
 }
 
 /// Reports what an update would change.
 pub(super) fn diff(
     folder: &ContextFolder,
     infer: impl FnOnce() -> Inference,
-    strict: bool,
+    is_strict: bool,
 ) -> Result<DriftReport> {
     let load = || -> Result<(Stored, Vec<Block>)> {
         let _lock = folder.lock_for_reading()?;
@@ -120,24 +130,21 @@ pub(super) fn diff(
     // Loading a large map takes as long as the inference, so the two run in parallel.
     let (inference, loaded) = parallel::join(infer, load);
     let (stored, blocks) = loaded?;
-    let plan = Plan::new(folder, &stored, inference, ManualEdits::Keep)?;
-    let comparison = Comparison { stored, blocks, plan };
-
-    let drift = comparison.document_drift(strict);
-    let docs = if drift.is_empty() { &comparison.stored.docs } else { &comparison.plan.docs };
-    let report = comparison.report(drift, docs);
+    let mode = Mode { is_strict, ..Mode::default() };
+    let comparison = Comparison::new(folder, stored, blocks, inference, mode)?;
+    let report = comparison.report();
     // The answer need not wait for two large maps to be freed.
     rayon::spawn(move || drop(comparison));
     Ok(report)
 }
 
-/// Returns the documents as an update would leave them. This also works before `init`.
-pub(super) fn current(folder: &ContextFolder, inference: Inference) -> Result<Docs> {
+/// Returns the context as an update would leave it, but never lean. This also works before `init`.
+pub(super) fn current(folder: &ContextFolder, inference: Inference) -> Result<Plan> {
     if !folder.exists()? {
-        return Ok(Plan::new(folder, &Stored::default(), inference, ManualEdits::Keep)?.docs);
+        return Plan::new(folder, &Stored::default(), inference, ManualEdits::Keep);
     }
     let _lock = folder.lock()?;
-    Ok(Plan::new(folder, &Stored::load(folder)?, inference, ManualEdits::Keep)?.docs)
+    Plan::new(folder, &Stored::load(folder)?, inference, ManualEdits::Keep)
 }
 
 pub(super) fn status(folder: &ContextFolder, infer: impl FnOnce() -> Inference) -> Result<Status> {
@@ -150,12 +157,12 @@ pub(super) fn status(folder: &ContextFolder, infer: impl FnOnce() -> Inference) 
         Doc::ALL.into_iter().map(Doc::file_name).filter(|name| folder.has(name)).collect();
     let inference = infer();
     let _lock = folder.lock()?;
-    let comparison = match Comparison::load(folder, inference, ManualEdits::Keep, None) {
+    let comparison = match Comparison::load(folder, inference, Mode::default()) {
         Ok(comparison) => comparison,
         Err(error) => return Ok(Status { problem: Some(error.to_string()), ..status }),
     };
-    let Comparison { stored, blocks, plan } = &comparison;
-    status.drift = comparison.report(comparison.document_drift(false), &stored.docs).drift.len();
+    let Comparison { stored, blocks, plan, .. } = &comparison;
+    status.drift = comparison.report().drift.len();
     status.current = status.drift == 0;
     status.manual_edits = plan.edits.len();
     if let Some(project) = stored.docs.get(&Doc::Project) {
@@ -169,144 +176,74 @@ pub(super) fn status(folder: &ContextFolder, infer: impl FnOnce() -> Inference) 
 }
 
 impl UpdateOptions {
-    fn manual_edits(&self) -> ManualEdits {
-        if self.force { ManualEdits::Discard } else { ManualEdits::Keep }
+    fn mode(&self) -> Mode<'static> {
+        Mode {
+            manual_edits: if self.force { ManualEdits::Discard } else { ManualEdits::Keep },
+            lean: self.lean,
+            is_minimal: self.staged,
+            is_strict: self.strict,
+            ..Mode::default()
+        }
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Operation {
-    Init,
-    Update,
-}
-
-/// Writes the planned documents if they need it, and the blocks that are out of date.
 fn write(
     folder: &ContextFolder,
-    mut comparison: Comparison,
-    options: &UpdateOptions,
-    operation: Operation,
+    inference: Inference,
+    mode: Mode<'_>,
+    is_dry_run: bool,
 ) -> Result<Updated> {
-    let drift = comparison.document_drift(options.strict);
-    comparison.refresh_timestamp(&drift);
-    let Comparison { stored, blocks, plan } = &comparison;
-
-    // A new base has to match the documents, so they are written with it even without drift.
-    let writes_docs = !drift.is_empty()
-        || options.force
-        || operation == Operation::Init
-        || comparison.needs_new_base();
-    let docs = if writes_docs { &plan.docs } else { &stored.docs };
-    let mut writes = if writes_docs { stored.writes(docs, Some(&plan.base)) } else { Vec::new() };
-    if operation == Operation::Init {
-        writes.extend(stored.changelog_creation());
-    }
-    writes.extend(stored.changelog_resolution());
-    writes.extend(blocks::writes(blocks, docs, plan.memories.as_deref())?);
+    let comparison = Comparison::load(folder, inference, mode)?;
+    let mut writes = comparison.writes()?;
+    writes.extend(comparison.stored.changelog_creation().filter(|_| mode.is_init));
+    // The blocks are named last, as what follows from the rest.
+    writes.sort_by_key(|write| AGENT_FILES.contains(&write.name.as_str()));
 
     let mut backup = None;
-    if !options.dry_run {
+    if !is_dry_run {
         if writes.is_empty() {
             folder.remove_abandoned_drafts();
         } else {
             backup = backups::commit_with_backup(folder, &writes)?;
         }
     }
-    let mut report = comparison.report(drift, docs);
-    if !options.dry_run && !stored.conflicted.is_empty() {
-        let names: String = blocks.iter().map(|block| format!(" {}", block.file_name)).collect();
-        let remark = format!("the conflicts are resolved; `git add .context{names}` tells git so");
-        report.remarks.push(remark);
-    }
-    let written = writes.into_iter().map(|write| write.name).collect();
-    Ok(Updated { written, backup, report, has_assumed_base: plan.has_assumed_base })
+    let (unresolved, clean): (Vec<&Block>, Vec<&Block>) =
+        comparison.blocks.iter().partition(|block| block.has_other_conflicts);
+    Ok(Updated {
+        written: writes.into_iter().map(|write| write.name).collect(),
+        backup,
+        unresolved: unresolved.iter().map(|block| block.file_name.to_owned()).collect(),
+        block_files: clean.iter().map(|block| block.file_name).collect(),
+        report: comparison.report_of_update(),
+        has_assumed_base: comparison.plan.has_assumed_base,
+    })
 }
 
-/// The context and the blocks as they are, beside the context as it should be.
-struct Comparison {
-    stored: Stored,
-    blocks: Vec<Block>,
-    plan: Plan,
-}
-
-impl Comparison {
-    /// Loads the context, whose lock the caller holds. `new_block_file` is to get a marked block.
-    fn load(
-        folder: &ContextFolder,
-        inference: Inference,
-        manual_edits: ManualEdits,
-        new_block_file: Option<&'static str>,
-    ) -> Result<Self> {
-        let stored = Stored::load(folder)?;
-        let plan = Plan::new(folder, &stored, inference, manual_edits)?;
-        let blocks = blocks::find_including(folder, new_block_file)?;
-        Ok(Self { stored, blocks, plan })
+impl Updated {
+    /// Adds a file of the context folder that someone else found in conflict, and perhaps resolved.
+    pub(crate) fn add_conflict(&mut self, name: String, is_resolved: bool) {
+        self.report.drift.push(Change::conflict(&name));
+        if is_resolved { &mut self.written } else { &mut self.unresolved }.push(name);
     }
 
-    /// Returns the drift of the documents, without that of the blocks.
-    fn document_drift(&self, strict: bool) -> Vec<Change> {
-        let mut drift = Vec::new();
-        for name in &self.stored.conflicted {
-            let reason = "a git merge left it in conflict";
-            let change = Change::new(name, CONFLICT_FIELD, None, None, reason);
-            drift.push(Change { kind: ChangeKind::Modified, ..change });
-        }
-        for doc in Doc::ALL {
-            let changes = drift::changes(doc, self.stored.docs.get(&doc), &self.plan.docs[&doc]);
-            drift.extend(changes.into_iter().filter(|change| strict || change.is_significant));
-        }
-        if strict {
-            for edit in self.plan.edits.iter().filter(|edit| self.is_new_edit(edit)) {
-                let reason = "edited by hand since the last update";
-                drift.push(Change { kind: ChangeKind::Modified, reason, ..edit.clone() });
-            }
-        }
-        drift
-    }
-
-    fn is_new_edit(&self, edit: &Change) -> bool {
-        let base = self.stored.base.as_ref();
-        !edit.is_annotation() && base.is_none_or(|base| !base.seen_edits.contains(&edit.digest()))
-    }
-
-    fn has_other_inference_version(&self) -> bool {
-        let current = self.plan.base.inference_version;
-        self.stored.base.as_ref().is_some_and(|base| base.inference_version != current)
-    }
-
-    fn needs_new_base(&self) -> bool {
-        self.stored.base.is_none()
-            || self.plan.has_assumed_base
-            || self.has_other_inference_version()
-    }
-
-    /// Sets the project's `updatedAt` if one of the four descriptive documents has drifted. The map
-    /// does not count: a timestamp that changed with it would conflict in every merge.
-    fn refresh_timestamp(&mut self, drift: &[Change]) {
-        let has_drifted = |doc: Doc| {
-            self.stored.docs.contains_key(&doc)
-                && drift
-                    .iter()
-                    .any(|change| change.file == doc.file_name() && change.field != CONFLICT_FIELD)
+    /// Adds the remarks that say what became of the merge conflicts, if there were any.
+    pub(crate) fn remark_on_conflicts(&mut self, is_dry_run: bool) {
+        let DriftReport { drift, remarks, .. } = &mut self.report;
+        let is_resolved = |change: &Change| {
+            change.field == CONFLICT_FIELD && !self.unresolved.contains(&change.file)
         };
-        let descriptive_docs = [Doc::Project, Doc::Stack, Doc::Architecture, Doc::Constraints];
-        if descriptive_docs.into_iter().any(has_drifted)
-            && let Some(project) = self.plan.docs.get_mut(&Doc::Project)
-            && let Some(updated_at) = project.get_mut("updatedAt")
-        {
-            *updated_at = json!(now());
+        if !is_dry_run && drift.iter().any(is_resolved) {
+            let names: String = self.block_files.iter().map(|name| format!(" {name}")).collect();
+            remarks.push(if self.unresolved.is_empty() {
+                format!("the conflicts are resolved; `git add .context{names}` tells git so")
+            } else {
+                "only some of the conflicts could be resolved".to_owned()
+            });
         }
-    }
-
-    /// Reports the documents' `drift`, and the drift of the blocks against `docs`.
-    fn report(&self, mut drift: Vec<Change>, docs: &Docs) -> DriftReport {
-        drift.extend(blocks::drift(&self.blocks, docs));
-        DriftReport {
-            drift,
-            manual_edits: self.plan.edits.clone(),
-            remarks: self.plan.remarks.clone(),
-            has_other_inference_version: self.has_other_inference_version(),
-            fix_command: "lodemap update".to_owned(),
+        for name in &self.unresolved {
+            remarks.push(format!(
+                "{name} still has a merge conflict in text that a person wrote; resolve it by hand"
+            ));
         }
     }
 }

@@ -88,7 +88,7 @@ impl Commit {
 
 /// Pairs each deleted file with the only added file that has the same contents or, failing that,
 /// the same name without its extension. It compares hashes, so it works in a partial clone.
-fn detect_renames(differences: &[Difference]) -> Vec<Rename> {
+pub(super) fn detect_renames(differences: &[Difference]) -> Vec<Rename> {
     // Each added file is listed under its hash and under its name.
     let mut added: HashMap<&[u8], Vec<&RelPath>> = HashMap::default();
     for Difference { path, old_blob, new_blob } in differences {

@@ -17,6 +17,7 @@ mod quoting;
 mod repository;
 mod staged;
 mod tree_diff;
+mod uncommitted;
 
 pub(crate) use commit::{Commit, ForkPoint, HeadState, Rename};
 pub(crate) use file_history::FileHistory;

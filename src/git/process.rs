@@ -113,6 +113,17 @@ pub(super) fn run(top: &Path, arguments: &[&str], input: Option<&[u8]>) -> Resul
     run_command(restricted(top), arguments, input)
 }
 
+/// Works like [`run`], with `index_file` in place of the usual index if it is given.
+pub(super) fn run_on_index(
+    top: &Path,
+    index_file: Option<&Path>,
+    arguments: &[&str],
+) -> Result<String> {
+    let mut command = restricted(top);
+    command.envs(index_file.map(|file| ("GIT_INDEX_FILE", file)));
+    run_command(command, arguments, None)
+}
+
 /// Runs git with the user's settings unchanged, to learn what those settings are.
 pub(super) fn run_unrestricted(top: &Path, arguments: &[&str]) -> Result<String> {
     run_command(git_in(top), arguments, None)

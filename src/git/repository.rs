@@ -167,6 +167,27 @@ impl Git {
         self.blob(&format!("{commit}:{}", self.prefix.child(path)))
     }
 
+    /// Tells whether `commit` has a file or folder at `path`.
+    pub(crate) fn has_path(&self, commit: &str, path: &str) -> bool {
+        let object = format!("{commit}:{}", self.prefix.child(path));
+        let found = self.read(
+            "look for a path in a commit",
+            |repository| Ok(repository.revparse_single(&object).is_ok()),
+            |top| Ok(process::read_bytes(top, &["rev-parse", "--verify", &object]).is_ok()),
+        );
+        found == Some(true)
+    }
+
+    /// Returns the id and the author's time of the last commit up to `revision` that changed `path`.
+    pub(crate) fn last_change(&self, revision: &str, path: &str) -> Option<(String, i64)> {
+        let path = self.prefix.child(path);
+        let arguments = ["log", "--max-count=1", "--format=%H %at", revision, "--", path.as_str()];
+        let line =
+            process::read_text(&self.top, &arguments).ok_or_log("find a file's last commit")?;
+        let (id, time) = line.split_once(' ')?;
+        Some((id.to_owned(), time.parse().ok()?))
+    }
+
     /// Returns one version of a file that a merge left in conflict. `stage` is 1 for the common
     /// ancestor's, 2 for ours and 3 for theirs.
     pub(crate) fn conflict_version(&self, stage: u8, path: &str) -> Option<Vec<u8>> {

@@ -24,6 +24,8 @@ const ANY_LINE_ENDS: [&str; 2] = ["-c", "core.safecrlf=false"];
 /// The contents of git's index, for one project. Paths are relative to the project's root.
 pub(crate) struct Staged {
     git: Mutex<Git>,
+    /// The index that was read, if it is not the one that git would use by itself.
+    index_file: Option<PathBuf>,
     files: HashMap<RelPathBuf, StagedFile>,
     folders: HashMap<RelPathBuf, BTreeSet<FolderEntry>>,
 }
@@ -77,19 +79,39 @@ struct IndexLine<'a> {
 impl Staged {
     /// Reads git's index. It fails if a merge has left any of the project's files in conflict.
     pub(crate) fn read(root: &Path) -> Result<Self> {
-        let git = Git::require(root)?;
+        Self::read_index(Git::require(root)?, None)
+    }
+
+    /// During `git commit PATH`, reads the index that git will keep afterwards. The commit itself is
+    /// made from a temporary one, so whatever is staged only there would seem undone.
+    pub(crate) fn index_after_commit(&self) -> Result<Option<Self>> {
+        let is_partial = matches!(Self::commit_scope(), CommitScope::NamedPaths);
+        let Some(temporary) = std::env::var_os("GIT_INDEX_FILE").filter(|_| is_partial) else {
+            return Ok(None);
+        };
+        let git = self.git();
+        let index_file = git.top.join(temporary).with_file_name("index.lock");
+        let root = git.top.join(&git.prefix);
+        index_file
+            .exists()
+            .then(|| Self::read_index(Git::require(&root)?, Some(index_file)))
+            .transpose()
+    }
+
+    fn read_index(git: Git, index_file: Option<PathBuf>) -> Result<Self> {
+        let root = git.top.join(&git.prefix);
+        let run =
+            |arguments: &[&str]| process::run_on_index(&git.top, index_file.as_deref(), arguments);
         let scope = if git.prefix.is_root() { "." } else { git.prefix.as_str() };
-        let listing =
-            process::run(&git.top, &["ls-files", "--stage", "-v", "-z", "--", scope], None)?;
+        let listing = run(&["ls-files", "--stage", "-v", "-z", "--", scope])?;
         let filters = filter_names(&git.top)?;
-        let diff = diff_without_filters(&git.top, scope, &filters)?;
+        let diff = diff_without_filters(run, scope, &filters)?;
         let mut unstaged = status_by_path(&diff);
         let filtered = filtered_paths(&git.top, unstaged.keys().copied(), &filters)?;
         if !filtered.is_empty() {
             // Without its filter, a file that was merely touched differs from its blob too. Its
             // size is then the best sign, since the index has the size from before filtering.
-            let details =
-                process::run(&git.top, &["ls-files", "--debug", "-z", "--", scope], None)?;
+            let details = run(&["ls-files", "--debug", "-z", "--", scope])?;
             for (path, size) in working_sizes(&details) {
                 if filtered.contains(path)
                     && has_size(&git.top.join(path), size)
@@ -127,7 +149,7 @@ impl Staged {
                 files.insert(path.to_owned(), file);
             }
         }
-        Ok(Self { folders: list_folders(files.keys()), files, git: Mutex::new(git) })
+        Ok(Self { folders: list_folders(files.keys()), files, index_file, git: Mutex::new(git) })
     }
 
     /// Tells, from within a hook, which kind of commit is under way. Each kind hands the hook an
@@ -187,7 +209,7 @@ impl Staged {
         let paths: Vec<RelPathBuf> = files.iter().map(|path| git.prefix.child(path)).collect();
         let mut arguments = [&ANY_LINE_ENDS[..], &["add", "--"]].concat();
         arguments.extend(paths.iter().map(|path| path.as_str()));
-        process::run(&git.top, &arguments, None)?;
+        process::run_on_index(&git.top, self.index_file.as_deref(), &arguments)?;
         Ok(())
     }
 
@@ -207,7 +229,8 @@ impl Staged {
         let write_blob =
             [&ANY_LINE_ENDS[..], &["hash-object", "-w", "--stdin"], conversion].concat();
         let blob = process::run(&git.top, &write_blob, Some(contents))?;
-        process::run(&git.top, &["update-index", "--cacheinfo", mode, &blob, path.as_str()], None)?;
+        let update = ["update-index", "--add", "--cacheinfo", mode, &blob, path.as_str()];
+        process::run_on_index(&git.top, self.index_file.as_deref(), &update)?;
         Ok(())
     }
 
@@ -242,7 +265,11 @@ fn filter_names(top: &Path) -> Result<BTreeSet<String>> {
 }
 
 /// Lists the working files in `scope` that may differ from the index, with `filters` turned off.
-fn diff_without_filters(top: &Path, scope: &str, filters: &BTreeSet<String>) -> Result<String> {
+fn diff_without_filters(
+    run_git: impl Fn(&[&str]) -> Result<String>,
+    scope: &str,
+    filters: &BTreeSet<String>,
+) -> Result<String> {
     let mut settings = Vec::new();
     for name in filters {
         if name.contains(['=', char::REPLACEMENT_CHARACTER]) {
@@ -258,7 +285,7 @@ fn diff_without_filters(top: &Path, scope: &str, filters: &BTreeSet<String>) -> 
     }
     let mut arguments: Vec<&str> = settings.iter().flat_map(|setting| ["-c", setting]).collect();
     arguments.extend([&["diff", "--name-status"][..], &PLAIN_DIFF, &["--", scope]].concat());
-    process::run(top, &arguments, None)
+    run_git(&arguments)
 }
 
 /// Returns those of `paths` to which one of `filters` applies.

@@ -1,7 +1,7 @@
 //! [`Index`], through which queries read what is known about a project's files.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashSet;
 
@@ -17,7 +17,7 @@ use crate::base::parallel::{self, Progress};
 use crate::base::text::{prose, sorted_set};
 use crate::fulltext::Term;
 use crate::fulltext::postings::Posting;
-use crate::git::Staged;
+use crate::git::{Git, Rename, Staged};
 use crate::scan::facts::{Links, Outline};
 use crate::scan::graph::ImportGraph;
 use crate::scan::read::SkipReason;
@@ -37,6 +37,16 @@ pub(crate) enum IndexScope {
     FilesAndHistory,
 }
 
+/// What an index has learned of renames so far. Nothing is read until a path is missing.
+#[derive(Default)]
+pub(super) struct RenameSources {
+    /// Where to find the history, if the index was opened without it.
+    pub(super) history_store: Option<CacheDir>,
+    pub(super) history: OnceLock<History>,
+    pub(super) git: OnceLock<Option<Mutex<Git>>>,
+    pub(super) uncommitted: OnceLock<Vec<Rename>>,
+}
+
 /// A project's files, their contents and their import graph, as they were when it was opened.
 pub(crate) struct Index {
     pub(crate) root: PathBuf,
@@ -45,6 +55,7 @@ pub(crate) struct Index {
     snapshot: Snapshot,
     /// This is empty unless history was asked for.
     pub(crate) history: History,
+    pub(super) renames: RenameSources,
     files_by_document: OnceLock<Jagged<FileId>>,
 }
 
@@ -70,6 +81,10 @@ impl Index {
             staged: None,
             snapshot,
             history,
+            renames: RenameSources {
+                history_store: (depth == IndexScope::Files).then_some(store),
+                ..RenameSources::default()
+            },
             files_by_document: OnceLock::new(),
         }
     }
@@ -263,7 +278,9 @@ impl Index {
 
     /// Tells whether `path` is one of the project's files, or a folder that holds one.
     pub(crate) fn has(&self, path: &str) -> bool {
-        self.paths().any(|listed| listed.is_within(path))
+        self.id(path).is_some()
+            || !self.ids_within(path).is_empty()
+            || self.snapshot.unsearchable.iter().any(|listed| listed.is_within(path))
     }
 
     /// Fails, with the likeliest correction as a hint, unless the project has `path`.

@@ -46,7 +46,7 @@ pub(crate) struct History {
     /// For each commit, the distinct terms of its subject in sorted order.
     pub(crate) subject_terms: Jagged<Term>,
     /// Each path that was renamed, with its latest name, in sorted order.
-    renames: Vec<Rename>,
+    pub(super) renames: Vec<Rename>,
 }
 
 impl History {
@@ -90,22 +90,6 @@ impl History {
 
     fn missing(gap: HistoryGap) -> Self {
         Self { gap: Some(gap), ..Self::default() }
-    }
-
-    /// Returns the latest name of a renamed file, or of a folder, judged by where most of its files
-    /// went.
-    pub(crate) fn latest_name(&self, path: &str) -> Option<String> {
-        let first = self.renames.partition_point(|rename| rename.old.as_str() < path);
-        // If `path/a.rs` became `other/a.rs`, that is one vote for `other`.
-        let mut votes: Vec<&str> = self.renames[first..]
-            .iter()
-            .take_while(|rename| rename.old.starts_with(path))
-            .filter(|rename| rename.old.is_within(path))
-            .filter_map(|rename| rename.new.strip_suffix(&rename.old.as_str()[path.len()..]))
-            .collect();
-        votes.sort_unstable();
-        let most_votes = votes.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
-        Some(most_votes[0].to_owned())
     }
 
     /// Returns `path`, followed by its former names.

@@ -17,6 +17,7 @@ mod history;
 mod importers;
 mod ingest;
 pub(crate) mod modules;
+mod renames;
 mod segment;
 mod segments;
 mod snapshot;
@@ -25,5 +26,6 @@ pub(crate) use checkout::Checkout;
 pub(crate) use code_index::{Index, IndexScope};
 pub(crate) use history::recency_weight;
 pub(crate) use importers::ImporterCounts;
+pub(crate) use renames::name_after;
 
 pub(crate) use crate::fulltext::postings::Posting;

@@ -14,9 +14,9 @@ pub(crate) use super::source_file::find_definitions;
 use super::source_file::{SourceFile, full_name, hash_code, short_name};
 use super::trace;
 use crate::base::error::{Error, Result};
-use crate::base::fs::{self, RelPath};
+use crate::base::fs::{self, RelPath, literal_prefix};
 use crate::base::text::sorted_set;
-use crate::fulltext::Term;
+use crate::fulltext::{Term, words};
 use crate::git::Git;
 use crate::index::Index;
 use crate::scan::FileId;
@@ -105,6 +105,11 @@ impl<'a> AnchorResolver<'a> {
     pub(crate) fn check_memory(&self, memory: &Memory) -> Memory {
         let mut anchors: Vec<Anchor> =
             memory.anchors.iter().map(|anchor| self.resolve(anchor)).collect();
+        for (stored, anchor) in memory.anchors.iter().zip(&mut anchors) {
+            if uses_old_name(memory, stored, anchor) {
+                anchor.freshness = Freshness::Changed;
+            }
+        }
         // A memory for all projects is not stale just because it matches nothing in this one.
         if memory.place == Place::Global {
             for anchor in &mut anchors {
@@ -126,8 +131,7 @@ impl<'a> AnchorResolver<'a> {
                 if let Some(freshness) = source.freshness_of(name, hash) {
                     resolved.freshness = freshness;
                 } else if let Some(new_name) = source.find_renamed(name, hash) {
-                    // The claim may use the old name, so a rename counts as a change.
-                    resolved.freshness = Freshness::Changed;
+                    resolved.freshness = Freshness::Current;
                     resolved.symbol = Some(new_name);
                 }
             }
@@ -148,17 +152,17 @@ impl<'a> AnchorResolver<'a> {
         let mut file = self.index.id(&anchor.path);
         let mut renamed = None;
         if file.is_none() {
-            if self.is_glob(&anchor.path)
-                || self.exists(&anchor.path)
-                || self.is_hidden(&anchor.path)
-            {
+            if self.is_glob(&anchor.path) {
+                return self
+                    .index
+                    .renamed(&anchor.path)
+                    .map_or(Cow::from(&anchor.path), Cow::Owned);
+            }
+            if self.exists(&anchor.path) || self.is_hidden(&anchor.path) {
                 return Cow::Borrowed(&anchor.path);
             }
-            renamed = self
-                .index
-                .history
-                .latest_name(&anchor.path)
-                .filter(|path| self.exists(path) || self.is_hidden(path));
+            renamed = self.index.latest_name(&anchor.path);
+            renamed = renamed.filter(|path| self.exists(path) || self.is_hidden(path));
             if let Some(hidden) = renamed.take_if(|path| self.is_hidden(path)) {
                 return Cow::Owned(hidden);
             }
@@ -207,23 +211,8 @@ impl<'a> AnchorResolver<'a> {
         let file = RelPath::new(file);
         // The prefix is tested first because that needs neither a lock nor a compiled glob.
         file == anchor_path
-            || (file.is_within(self.literal_prefix(anchor_path))
+            || (file.is_within(literal_prefix(anchor_path))
                 && self.matcher(anchor_path).matches(file))
-    }
-
-    /// Returns the folder or file that holds all that an anchor's path covers: `src` for
-    /// `src/*.rs`.
-    pub(super) fn literal_prefix<'p>(&self, anchor_path: &'p str) -> &'p RelPath {
-        match memchr::memchr3(b'*', b'?', b'{', anchor_path.as_bytes()) {
-            Some(wildcard) => {
-                // A bracket is a wildcard only in a path that has another, since `[id].ts` is a
-                // name.
-                let end = anchor_path.find('[').map_or(wildcard, |bracket| bracket.min(wildcard));
-                RelPath::new(&anchor_path[..end]).parent()
-            }
-            None if anchor_path == "." => RelPath::ROOT,
-            None => RelPath::new(anchor_path),
-        }
     }
 
     /// Tells whether an anchor's path has wildcards, and is not simply the name of a file.
@@ -259,7 +248,7 @@ impl<'a> AnchorResolver<'a> {
     }
 
     fn matcher<'p>(&self, anchor_path: &'p str) -> PathMatcher<'p> {
-        let folder = self.literal_prefix(anchor_path);
+        let folder = literal_prefix(anchor_path);
         let wildcards = RelPath::new(anchor_path).strip_folder(folder).map(RelPath::as_str);
         let rule = if !self.is_glob(anchor_path) || wildcards == Some("**") {
             MatchRule::WholeFolder
@@ -292,6 +281,13 @@ impl<'a> AnchorResolver<'a> {
         lock(&self.sources).insert(file, Arc::clone(&source));
         source
     }
+}
+
+/// Tells whether the claim speaks of a symbol by the name that it had before a rename.
+fn uses_old_name(memory: &Memory, stored: &Anchor, today: &Anchor) -> bool {
+    let old_name = stored.symbol.as_deref().map(short_name);
+    old_name != today.symbol.as_deref().map(short_name)
+        && old_name.is_some_and(|name| words::has_word(&memory.claim, name))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

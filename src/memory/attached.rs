@@ -10,6 +10,7 @@ use super::anchors::AnchorResolver;
 use super::entry::Entry;
 use super::record::{Anchor, Memory, MemoryStatus};
 use super::store::MemoryStore;
+use crate::base::fs::literal_prefix;
 
 /// An anchor on a single file ranks this much above one on a folder or a glob.
 const SINGLE_FILE_BONUS: f32 = 0.2;
@@ -114,7 +115,7 @@ impl<'a> Attachment<'a> {
         Self {
             entry,
             anchor,
-            literal_prefix_len: code.literal_prefix(&path).len(),
+            literal_prefix_len: literal_prefix(&path).len(),
             has_moved: path != anchor.path,
             path,
         }

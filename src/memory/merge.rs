@@ -1,4 +1,4 @@
-//! Merging the changes that two machines made to one memory, so that neither is lost.
+//! Merging the changes that two machines or branches made to one memory, so that neither is lost.
 
 use serde_json::{Value, json};
 
@@ -9,11 +9,13 @@ use crate::base::text::json::entries;
 
 /// Merges two versions of a memory's file, given their common ancestor `base`. A version is `None`
 /// if the file was deleted there, and a change wins over a deletion. Returns `None` if a version
-/// is not a valid memory.
+/// is not a valid memory. `elsewhere` starts a note on what had to give way, as in "On another
+/// machine".
 pub(super) fn three_way(
     base: Option<&[u8]>,
     ours: Option<Vec<u8>>,
     theirs: Option<Vec<u8>>,
+    elsewhere: &str,
 ) -> Option<Vec<u8>> {
     let (Some(our_bytes), Some(their_bytes)) = (&ours, &theirs) else { return ours.or(theirs) };
     let base = base.and_then(|bytes| MemoryFile::parse(bytes).ok());
@@ -28,15 +30,20 @@ pub(super) fn three_way(
         Some(base) => (&base.front_matter, base.body.as_str()),
         None => (&Value::Null, ""),
     };
-    let notes = merge_changed_keys(&mut merged, &older, base_front_matter)?;
+    let notes = merge_changed_keys(&mut merged, &older, base_front_matter, elsewhere)?;
     remove_deleted_keys(&mut merged, &older, base_front_matter);
-    merge_bodies(&mut merged, older.body, base_body);
+    merge_bodies(&mut merged, older.body, base_body, elsewhere);
     merged.body += &notes;
     Some(merged.to_bytes())
 }
 
 /// Brings in the keys that `older` changed. Returns a note on each value that had to give way.
-fn merge_changed_keys(merged: &mut MemoryFile, older: &MemoryFile, base: &Value) -> Option<String> {
+fn merge_changed_keys(
+    merged: &mut MemoryFile,
+    older: &MemoryFile,
+    base: &Value,
+    elsewhere: &str,
+) -> Option<String> {
     let mut notes = String::new();
     for (key, older_value) in entries(&older.front_matter) {
         let newer_value = merged.front_matter[key].clone();
@@ -54,7 +61,7 @@ fn merge_changed_keys(merged: &mut MemoryFile, older: &MemoryFile, base: &Value)
                 union(&newer_value, older_value, Value::eq)
             }
             _ => {
-                notes += &format!("\nOn another machine, `{key}` was: {older_value}\n");
+                notes += &format!("\n{elsewhere}, `{key}` was: {older_value}\n");
                 newer_value
             }
         };
@@ -72,11 +79,11 @@ fn remove_deleted_keys(merged: &mut MemoryFile, older: &MemoryFile, base: &Value
 }
 
 /// Takes the body that changed. If both did, the older is quoted below the newer.
-fn merge_bodies(merged: &mut MemoryFile, older_body: String, base_body: &str) {
+fn merge_bodies(merged: &mut MemoryFile, older_body: String, base_body: &str, elsewhere: &str) {
     if merged.body == base_body {
         merged.body = older_body;
     } else if older_body != base_body && older_body != merged.body {
-        merged.body += &format!("\nOn another machine, this read:\n\n{}\n", older_body.trim());
+        merged.body += &format!("\n{elsewhere}, this read:\n\n{}\n", older_body.trim());
     }
 }
 

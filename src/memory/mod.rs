@@ -7,6 +7,7 @@
 
 pub(crate) mod anchors;
 pub(crate) mod attached;
+pub(crate) mod conflicts;
 mod decisions;
 mod dir;
 pub(crate) mod display;

@@ -5,7 +5,7 @@ use super::record::{Freshness, Memory, Place};
 use super::store::MemoryStore;
 use super::{display, loading};
 use crate::base::error::{Error, Result};
-use crate::base::fs::{RelPath, confine, read_if_present, write_durably};
+use crate::base::fs::{RelPath, confine, literal_prefix, read_if_present, write_durably};
 use crate::context::Context;
 use crate::context::store::blocks::{self, MARKS};
 use crate::context::views::{self, Filter};
@@ -30,7 +30,15 @@ enum IfMissing {
 pub(crate) fn team_section(checkout: &Checkout) -> String {
     let store = loading::load_team(checkout);
     let strongest = display::strongest(store.entries.iter().map(|entry| &entry.memory));
-    views::memory_section(&lines(&strongest, None))
+    let has_anchors = strongest.iter().any(|memory| !memory.anchors.is_empty());
+    let index = loading::index_if(checkout, has_anchors);
+    let code = index.as_ref().map(AnchorResolver::new);
+    // The anchors follow their code, but staleness changes too often for a committed file.
+    let follow = |memory: &Memory| match &code {
+        Some(code) => Memory { freshness: Freshness::Current, ..code.check_memory(memory) },
+        None => memory.clone(),
+    };
+    views::memory_section(&lines(&strongest, follow))
 }
 
 /// Returns the team's strongest memories on what `filter` selects, with the stale ones marked.
@@ -49,7 +57,10 @@ pub(crate) fn compact_lines(checkout: &Checkout, filter: &Filter) -> views::Memo
     };
     let memories =
         store.entries.iter().map(|entry| &entry.memory).filter(is_on_topic).filter(is_in_scope);
-    lines(&display::strongest(memories), code.as_ref())
+    let check = |memory: &Memory| {
+        code.as_ref().map_or_else(|| memory.clone(), |code| code.check_memory(memory))
+    };
+    lines(&display::strongest(memories), check)
 }
 
 /// Takes memories that no longer hold out of the marked blocks at once. New memories wait for
@@ -107,7 +118,7 @@ fn refresh_personal_block(checkout: &Checkout, if_missing: IfMissing) -> Result<
     let memories = store.entries.iter().map(|entry| &entry.memory);
     let personal =
         memories.filter(|memory| matches!(memory.place, Place::Personal | Place::Global));
-    let section = views::memory_section(&lines(&display::strongest(personal), None));
+    let section = views::memory_section(&lines(&display::strongest(personal), Memory::clone));
     if section.is_empty() && !has_block {
         return Ok(());
     }
@@ -129,10 +140,7 @@ fn refresh_personal_block(checkout: &Checkout, if_missing: IfMissing) -> Result<
 fn applies_to_folder(memory: &Memory, folder: &str, code: &AnchorResolver<'_>) -> bool {
     let overlaps = |path: &RelPath| path.is_within(folder) || RelPath::new(folder).is_within(path);
     memory.anchors.is_empty()
-        || memory
-            .anchors
-            .iter()
-            .any(|anchor| overlaps(code.literal_prefix(&code.current_path(anchor))))
+        || memory.anchors.iter().any(|anchor| overlaps(literal_prefix(&code.current_path(anchor))))
 }
 
 /// Returns how a memory's line in a block starts, wherever its anchors have moved since.
@@ -142,12 +150,9 @@ fn start_of_line(memory: &Memory) -> String {
     format!("- {}", display::for_prompt(&without_anchors))
 }
 
-/// Renders a line for each memory. With `code`, stale memories are marked.
-fn lines(memories: &[&Memory], code: Option<&AnchorResolver<'_>>) -> views::MemoryLines {
-    let line = |memory: &&Memory| match code {
-        Some(code) => display::for_prompt(&code.check_memory(memory)),
-        None => display::for_prompt(memory),
-    };
+/// Renders a line for each memory, as `resolve` gives it.
+fn lines(memories: &[&Memory], resolve: impl Fn(&Memory) -> Memory) -> views::MemoryLines {
+    let line = |memory: &&Memory| display::for_prompt(&resolve(memory));
     views::MemoryLines {
         strongest: memories.iter().take(MAX_MEMORIES).map(line).collect(),
         total: memories.len(),

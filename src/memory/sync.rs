@@ -186,7 +186,9 @@ impl Vault {
             // git's index holds the three versions of a conflicted file as stages 1 to 3.
             let [base, ours, theirs] =
                 [1, 2, 3].map(|stage| repository.conflict_version(stage, name));
-            let Some(merged) = merge::three_way(base.as_deref(), ours, theirs) else {
+            let Some(merged) =
+                merge::three_way(base.as_deref(), ours, theirs, "On another machine")
+            else {
                 let message =
                     format!("{} was changed on two machines, and cannot be merged", path.display());
                 return Err(Error::invalid_data(message)

@@ -11,14 +11,14 @@ use crate::base::event::Event;
 #[cfg(feature = "ui")]
 use crate::context::operations::AgentBlock;
 use crate::context::operations::{Context, ImportSource, Initialized};
-use crate::context::update::{UpdateOptions, Updated};
+use crate::context::update::{InitOptions, Updated};
 use crate::context::validate::{Validation, validate};
 use crate::context::views::Filter;
 #[cfg(feature = "embeddings")]
 use crate::embeddings::search::EmbeddingSearch;
 use crate::index::Checkout;
 use crate::memory::{
-    Memories, Memory, MemoryQuery, NewMemory, Place, Reinforcement, Remembered, prompts,
+    Memories, Memory, MemoryQuery, NewMemory, Place, Reinforcement, Remembered, conflicts, prompts,
 };
 use crate::query::briefing::{self, Briefing, Moment};
 use crate::query::extensions::Extensions;
@@ -153,12 +153,6 @@ impl Project {
         self.with_extensions(|extensions| search::run(&self.checkout, text, options, extensions))
     }
 
-    /// Merges a new inference into `.context/`, keeping every manual edit. It writes nothing if the
-    /// context still matches the code.
-    pub fn update(&self, options: &UpdateOptions) -> Result<Updated> {
-        self.context().update(options, &|| prompts::team_section(&self.checkout))
-    }
-
     /// Stores a memory, whether or not there is a similar one.
     pub fn remember(&self, new: &NewMemory) -> Result<Remembered> {
         self.memories().remember(new)
@@ -233,8 +227,12 @@ impl Project {
         recall::stale(&self.checkout, place)
     }
 
-    pub(crate) fn init(&self, force: bool, import: ImportSource<'_>) -> Result<Initialized> {
-        self.context().init(force, import, &|| prompts::team_section(&self.checkout))
+    pub(crate) fn init(
+        &self,
+        options: InitOptions,
+        import: ImportSource<'_>,
+    ) -> Result<Initialized> {
+        self.context().init(options, import, &|| prompts::team_section(&self.checkout))
     }
 
     pub(crate) fn add_block(&self, file: &'static str) -> Result<Updated> {
@@ -258,7 +256,9 @@ impl Project {
     }
 
     pub(crate) fn status(&self) -> Result<ProjectStatus> {
-        let context = self.context().status()?;
+        let mut context = self.context().status()?;
+        context.drift += conflicts::find(&self.checkout).len();
+        context.current &= context.drift == 0;
         Ok(ProjectStatus { context, hooks: briefing::last_session(&self.checkout) })
     }
 

@@ -4,6 +4,7 @@ mod facade;
 #[cfg(feature = "sessions")]
 mod features;
 pub(crate) mod status;
+mod upkeep;
 pub(crate) mod workspace;
 
 pub use facade::Project;

@@ -43,6 +43,12 @@ pub(crate) const CHECK_DRIFT: HookJob = HookJob {
     is_harmless_elsewhere: true,
 };
 
+pub(crate) const FIX_DRIFT: HookJob = HookJob {
+    description: "Updates and stages .context/ if the staged code has drifted from it",
+    command: "lodemap hook fix",
+    ..CHECK_DRIFT
+};
+
 /// This job outlives the commit, so it must not keep git's streams or its temporary index file.
 pub(crate) const EVOLVE: HookJob = HookJob {
     hook_name: "post-commit",
@@ -52,6 +58,9 @@ pub(crate) const EVOLVE: HookJob = HookJob {
     suffix: " </dev/null >/dev/null 2>&1 &)",
     is_harmless_elsewhere: false,
 };
+
+/// A project has at most one line in each hook, so installing a job replaces any other there.
+const JOBS: [&HookJob; 3] = [&CHECK_DRIFT, &FIX_DRIFT, &EVOLVE];
 
 /// Makes the hook that git runs do `job` for the project at `root`.
 pub(crate) fn install(
@@ -71,13 +80,14 @@ pub(crate) fn install(
             "give this repository hooks of its own, or add the command to that hook yourself",
         ));
     }
-    let line = hook.project_line()?;
+    let (line, own_lines) = (hook.project_line(job)?, hook.possible_lines()?);
     let mut lines = hook.installed_lines()?;
     if lines.is_empty() {
         hook.require_runnable_shell_script()?;
     }
-    if !lines.contains(&line) {
-        lines.push(line);
+    match lines.iter_mut().find(|installed| own_lines.contains(installed)) {
+        Some(installed) => *installed = line,
+        None => lines.push(line),
     }
     let mut outcome = Outcome::default();
     hook.write(&lines, &mut outcome)?;
@@ -181,14 +191,14 @@ impl Hook {
 
     /// Returns the line that does the job for this project. git runs a hook at the top of the
     /// working tree, and another branch or worktree may lack the project's folder.
-    fn project_line(&self) -> Result<String> {
+    fn project_line(&self, job: &HookJob) -> Result<String> {
         let project = self.git.prefix.as_str();
         if project.contains(char::is_control) {
             return Err(Error::precondition(
                 "the project's path has a control character, which a hook cannot hold",
             ));
         }
-        let HookJob { command, prefix, suffix, .. } = self.job;
+        let HookJob { command, prefix, suffix, .. } = job;
         if project.is_empty() {
             return Ok(format!("  {prefix}{command} --root .{suffix}"));
         }
@@ -196,21 +206,30 @@ impl Hook {
         Ok(format!("  [ ! -d {folder} ] || {prefix}{command} --root {folder}{suffix}"))
     }
 
+    fn jobs(&self) -> impl Iterator<Item = &'static HookJob> {
+        JOBS.into_iter().filter(|job| job.hook_name == self.job.hook_name)
+    }
+
+    /// Returns this project's line for each job that the hook can do.
+    fn possible_lines(&self) -> Result<Vec<String>> {
+        self.jobs().map(|job| self.project_line(job)).collect()
+    }
+
     /// Returns the projects' lines that the block already has.
     fn installed_lines(&self) -> Result<Vec<String>> {
         let Some(block) = MARKS.read(self.script()).map_err(|_| self.damaged())? else {
             return Ok(Vec::new());
         };
-        let lines = block.lines().filter(|line| line.contains(self.job.command));
+        let lines = block.lines().filter(|line| self.jobs().any(|job| line.contains(job.command)));
         Ok(lines.map(|line| format!("  {}", line.trim())).collect())
     }
 
     /// Removes this project's line. The line of a project that has moved or gone is removed too,
     /// since there is no other way to name it.
     fn remove_project(mut self, outcome: &mut Outcome) -> Result<()> {
-        let own_line = self.project_line()?;
+        let own_lines = self.possible_lines()?;
         let mut lines = self.installed_lines()?;
-        lines.retain(|line| *line != own_line && !self.is_for_missing_folder(line));
+        lines.retain(|line| !own_lines.contains(line) && !self.is_for_missing_folder(line));
         self.write(&lines, outcome)?;
         if self.edit.is_change() && self.is_shared() {
             let path = self.edit.path.display();
@@ -309,11 +328,12 @@ impl Hook {
     /// A new block goes at the top, since a hook may end in `exit` or `exec`. Its line ends are
     /// always LF, as a shell needs.
     fn script_with_block(&self, lines: &[String]) -> Result<Vec<u8>> {
+        let first_job = self.jobs().find(|job| lines.iter().any(|line| line.contains(job.command)));
         let block = format!(
             "{}\n# {}. To remove: lodemap hook uninstall\n\
              if command -v lodemap >/dev/null 2>&1; then\n{}\nfi\n{}\n",
             MARKS.open,
-            self.job.description,
+            first_job.unwrap_or(self.job).description,
             lines.join("\n"),
             MARKS.close
         );

@@ -164,7 +164,7 @@ impl<'a> Style<'a> {
     /// Pretty-prints a value that is nested in `depth` objects and lists.
     fn format(&self, value: &Value, depth: usize) -> String {
         let new_line = format!("{}{}", self.line_break, self.indent.repeat(depth));
-        pretty(value, self.indent, "", &|_| false).replace('\n', &new_line)
+        pretty(value, self.indent, "", &|_, _| false).replace('\n', &new_line)
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) use atomic::{
 pub(crate) use canonical::Canonical;
 pub(crate) use decode::decode;
 pub(crate) use encoding::{Encoding, TextStyle};
-pub(crate) use glob::glob;
+pub(crate) use glob::{glob, literal_prefix};
 pub(crate) use lock::Lock;
 pub(crate) use private::create_private_folder;
 pub(crate) use read::read_if_present;

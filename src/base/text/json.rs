@@ -74,7 +74,10 @@ pub(crate) fn is_newer(version: &Value, known: u64) -> bool {
     major.is_some_and(|major| major > known)
 }
 
-/// Writes indented JSON, but keeps the array items that `is_one_line` picks on one line each.
+/// Is given a member's key, which an array's item lacks, and its value.
+type MemberTest<'a> = dyn Fn(Option<&str>, &Value) -> bool + 'a;
+
+/// Writes indented JSON, but keeps the members that `is_one_line` picks on one line each.
 ///
 /// A number that also occurs in the JSON text `previous` is spelled as it is there, so that it
 /// loses none of its digits.
@@ -82,7 +85,7 @@ pub(crate) fn pretty(
     value: &Value,
     indent: &str,
     previous: &str,
-    is_one_line: &dyn Fn(&Value) -> bool,
+    is_one_line: &MemberTest<'_>,
 ) -> String {
     let mut printer =
         Printer { text: String::new(), indent, is_one_line, spellings: float_spellings(previous) };
@@ -123,7 +126,7 @@ enum Layout {
 struct Printer<'a> {
     text: String,
     indent: &'a str,
-    is_one_line: &'a dyn Fn(&Value) -> bool,
+    is_one_line: &'a MemberTest<'a>,
     spellings: Spellings<'a>,
 }
 
@@ -171,8 +174,7 @@ impl Printer<'_> {
                 self.text += &serde_json::to_string(key).unwrap_or_default();
                 self.text += ": ";
             }
-            let starts_one_line =
-                key.is_none() && layout != Layout::OneLine && (self.is_one_line)(value);
+            let starts_one_line = layout != Layout::OneLine && (self.is_one_line)(key, value);
             self.write_value(value, if starts_one_line { Layout::OneLine } else { inner_layout });
         }
         if has_members {

@@ -29,9 +29,19 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// Wraps `text` in a Markdown code block. The fence is longer than any run of backticks inside,
 /// so the text cannot close the block.
 pub(crate) fn code_block(text: &str, language: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat((longest_run + 1).max(3));
+    let fence = "`".repeat((longest_backtick_run(text) + 1).max(3));
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end_matches('\n'))
+}
+
+/// Wraps one line in a Markdown code span, which the text cannot close.
+pub(crate) fn code_span(line: &str) -> String {
+    let marks = "`".repeat(longest_backtick_run(line) + 1);
+    let padding = if marks.len() > 1 || line.is_empty() { " " } else { "" };
+    format!("{marks}{padding}{line}{padding}{marks}")
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// Joins the words of `text` with single spaces, and drops control characters.

@@ -13,8 +13,8 @@ use crate::{Project, Result};
 /// Show the drift: the places where .context/ no longer matches the code
 ///
 /// Drift is a change in files, exports, imports, dependencies or inferred facts that
-/// `lodemap update` would record. Manual edits, line and file counts, and minor version changes are
-/// not drift.
+/// `lodemap update` would record. Manual edits, tests, development dependencies, counts and minor
+/// version changes are not drift.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub(super) struct Args {
@@ -26,7 +26,8 @@ pub(super) struct Args {
     /// Also list your manual edits
     #[arg(long)]
     all: bool,
-    /// Also treat changed counts, minor versions and manual edits since the last update as drift
+    /// Also treat changes to tests, development dependencies, counts and minor versions as drift,
+    /// and manual edits since the last update
     #[arg(long)]
     strict: bool,
     /// Compare the code and the context as they are staged in git
@@ -79,9 +80,9 @@ pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
 
 fn compare(project: &Project, args: &Args) -> Result<DriftReport> {
     if !args.staged {
-        return project.context().diff(args.strict);
+        return project.drift(args.strict);
     }
-    if let Some(report) = project.context().diff_staged(args.strict)? {
+    if let Some(report) = project.staged_drift(args.strict)? {
         return Ok(report);
     }
     if !args.quiet {

@@ -1,6 +1,7 @@
 //! `lodemap impact` shows what a change affects.
 
-use crate::cli::format::FormatArgs;
+use clap::ValueEnum;
+
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::{input, parsers};
@@ -37,8 +38,21 @@ pub(super) struct Args {
     /// Show the parts of each test's score, such as imports and git history
     #[arg(long)]
     explain: bool,
-    #[command(flatten)]
-    format: FormatArgs,
+    /// Print the result in this format
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
+    format: Format,
+    /// Print JSON, as --format json does
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Print Markdown, for a pull request
+    #[value(alias = "md")]
+    Markdown,
 }
 
 pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
@@ -54,15 +68,18 @@ pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
     let project = invocation.project()?;
     let impact =
         if args.explain { project.explain_impact(&change)? } else { project.impact(&change)? };
-    if args.format.is_json() {
+    if args.json || args.format == Format::Json {
         let render = |limit| format!("{:#}\n", impact.to_json(limit));
         let limit = fitting_limit(args.limit.unwrap_or(usize::MAX), args.max_tokens, render);
         Ok(Output::json(&impact.to_json(limit)))
     } else {
-        let render = |limit| impact.to_text(limit);
+        let render = |limit| match args.format {
+            Format::Markdown => impact.to_markdown(limit),
+            _ => impact.to_text(limit),
+        };
         let limit =
             fitting_limit(args.limit.unwrap_or(DEFAULT_TEXT_LIMIT), args.max_tokens, render);
-        Ok(Output::text(impact.to_text(limit)))
+        Ok(Output::text(render(limit)))
     }
 }
 

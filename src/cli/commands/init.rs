@@ -10,6 +10,7 @@ use crate::cli::format::FormatArgs;
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::context::operations::{ImportSource, Initialized};
+use crate::context::update::InitOptions;
 
 /// Write .context/, a description of the project that you commit and can correct
 ///
@@ -27,6 +28,10 @@ pub(super) struct Args {
     /// Regenerate .context/, discarding manual edits except decisions, notes and its changelog.md
     #[arg(long)]
     force: bool,
+    /// Leave out the lists of files, and commit only what people write and review. This suits a
+    /// team, and also converts an existing .context/
+    #[arg(long)]
+    lean: bool,
     /// Import the facts and rules in CLAUDE.md and AGENTS.md, or in this file, and keep them through
     /// later updates
     #[arg(long, value_name = "PATH")]
@@ -42,7 +47,8 @@ pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
         Some(None) => ImportSource::AgentFiles,
         Some(Some(file)) => ImportSource::File(file),
     };
-    let Initialized { updated, imported_files } = project.init(args.force, import)?;
+    let options = InitOptions { force: args.force, lean: args.lean };
+    let Initialized { updated, imported_files } = project.init(options, import)?;
 
     let mut text = describe_written_files(&project, &updated, "Wrote");
     if !imported_files.is_empty() {

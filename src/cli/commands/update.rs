@@ -19,7 +19,7 @@ const UP_TO_DATE: &str = "Up to date.\n";
 ///
 /// An update also resolves the conflicts that a git merge left in .context/, and refreshes the
 /// summaries that `lodemap export` put into CLAUDE.md and similar files. If .context/ already
-/// matches the code, nothing is written.
+/// matches the code, nothing is written. The exit code is 1 if a conflict remains for you to resolve.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub(super) struct Args {
@@ -31,12 +31,19 @@ pub(super) struct Args {
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Also bring line counts, file counts and minor versions up to date
+    /// Also bring tests, development dependencies, counts and minor versions up to date
     #[arg(long)]
     strict: bool,
-    /// Describe the code as it is staged in git, and stage the result
+    /// Describe the code as it is staged in git, change only the lines that have drifted, and
+    /// stage the result
     #[arg(long)]
     staged: bool,
+    /// Leave the lists of files out of .context/ from now on, as `lodemap init --lean` does
+    #[arg(long, conflicts_with = "full")]
+    lean: bool,
+    /// Put the lists of files back into a lean .context/
+    #[arg(long)]
+    full: bool,
     /// Show what would change, and ask before writing it
     #[arg(long, conflicts_with_all = ["dry_run", "silent"])]
     interactive: bool,
@@ -55,23 +62,26 @@ pub(super) fn run(invocation: &Invocation, args: Args) -> Result<Output> {
         strict: args.strict,
         dry_run: args.dry_run,
         staged: args.staged,
+        lean: (args.lean || args.full).then_some(args.lean),
     };
     if args.interactive && !confirm_changes(&project, &options)? {
         return Ok(Output::text("Nothing was written.\n"));
     }
     let updated = project.update(&options)?;
-    if args.silent {
-        return Ok(Output::default());
-    }
-    if args.format.is_json() {
-        return Ok(Output::json(&to_json(&updated)));
-    }
-    let verb = if args.dry_run { "Would write" } else { "Wrote" };
-    let mut text = describe_update(&project, &updated, verb);
-    if args.staged && !args.dry_run {
-        text += "The context is staged.\n";
-    }
-    Ok(Output::text(text))
+    let is_unfinished = !updated.unresolved.is_empty();
+    let output = if args.format.is_json() && !args.silent {
+        Output::json(&to_json(&updated))
+    } else if args.silent && !is_unfinished {
+        Output::default()
+    } else {
+        let verb = if args.dry_run { "Would write" } else { "Wrote" };
+        let mut text = describe_update(&project, &updated, verb);
+        if args.staged && !args.dry_run {
+            text += "The context is staged.\n";
+        }
+        Output::text(text)
+    };
+    Ok(output.with_failed_check(is_unfinished))
 }
 
 /// Shows what the update would change and asks whether to go ahead. If nothing would change, or
@@ -93,11 +103,17 @@ fn to_json(updated: &Updated) -> Value {
     let mut value = updated.report.to_json(updated.has_assumed_base);
     value["written"] = json!(updated.written);
     value["backup"] = json!(updated.backup);
+    if !updated.unresolved.is_empty() {
+        value["unresolved"] = json!(updated.unresolved);
+    }
     value["notes"] = json!(updated.report.remarks);
     value
 }
 
 fn describe_update(project: &Project, updated: &Updated, verb: &str) -> String {
+    if updated.written.is_empty() && !updated.unresolved.is_empty() {
+        return updated.report.remarks_to_text();
+    }
     if updated.written.is_empty() {
         return UP_TO_DATE.to_owned();
     }
@@ -120,6 +136,9 @@ fn describe_update(project: &Project, updated: &Updated, verb: &str) -> String {
 /// Returns a line that starts with `verb`, names the files that an update wrote, and says how to
 /// undo it.
 pub(super) fn describe_written_files(project: &Project, updated: &Updated, verb: &str) -> String {
+    if updated.written.is_empty() && !updated.unresolved.is_empty() {
+        return format!("{} has a merge conflict.\n", updated.unresolved.join(" and "));
+    }
     if updated.written.is_empty() {
         return UP_TO_DATE.to_owned();
     }

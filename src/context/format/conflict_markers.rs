@@ -1,5 +1,7 @@
 //! Reading the markers that git leaves in a file that it could not merge.
 
+use foldhash::HashSet;
+
 /// Git writes each marker as seven equal characters, such as `<<<<<<<`.
 const MARKER_LENGTH: usize = 7;
 
@@ -38,6 +40,13 @@ pub(crate) fn keep_both_sides(text: &str) -> String {
     lines_by_side(text).filter(|&(side, _)| side != Side::Ancestor).map(|(_, line)| line).collect()
 }
 
+/// Tells whether a conflicted `text` has only lines of the `versions` that git merged. Otherwise,
+/// someone has edited it since.
+pub(crate) fn is_as_merged(text: &str, versions: &[Option<String>]) -> bool {
+    let known: HashSet<&str> = versions.iter().flatten().flat_map(|text| text.lines()).collect();
+    keep_both_sides(text).lines().all(|line| known.contains(line))
+}
+
 /// Returns each line that is not a marker, with the side that it belongs to.
 fn lines_by_side(text: &str) -> impl Iterator<Item = (Side, &str)> {
     let mut side = Side::Common;
@@ -51,7 +60,7 @@ fn lines_by_side(text: &str) -> impl Iterator<Item = (Side, &str)> {
 }
 
 /// Returns the side that `line` starts, if it is a marker that may follow `current`.
-fn side_after_marker(current: Side, line: &str) -> Option<Side> {
+pub(crate) fn side_after_marker(current: Side, line: &str) -> Option<Side> {
     match current {
         Side::Common if is_marker(line, b'<') => Some(Side::Ours),
         Side::Ours if is_marker(line, b'|') => Some(Side::Ancestor),
@@ -66,6 +75,6 @@ fn has_marker(text: &str, symbol: u8) -> bool {
 }
 
 fn is_marker(line: &str, symbol: u8) -> bool {
-    let first_word = line.split([' ', '\n']).next().unwrap_or(line);
+    let first_word = line.split([' ', '\r', '\n']).next().unwrap_or(line);
     first_word.len() == MARKER_LENGTH && first_word.bytes().all(|byte| byte == symbol)
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::conflict_markers::has_conflict_markers;
 use super::doc::Doc;
+use super::values::is_empty;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{TextStyle, decode};
 use crate::base::text::json;
@@ -74,13 +75,25 @@ fn check_version(name: &str, document: &Value) -> Result<()> {
 pub(crate) fn serialize(name: &str, value: &Value, previous: Option<&[u8]>) -> Vec<u8> {
     let previous_text = previous.and_then(|bytes| decode(bytes.to_vec())).unwrap_or_default();
     let indent = first_indent(&previous_text).unwrap_or(DEFAULT_INDENT);
-    // In the map, a change to one source file should be one line of a diff.
-    let is_one_line = |item: &Value| name == Doc::Map.file_name() && item.get("file").is_some();
-    let mut text = json::pretty(value, indent, &previous_text, &is_one_line);
+    let mut text =
+        json::pretty(value, indent, &previous_text, &|key, member| is_one_line(name, key, member));
     if previous_text.ends_with('\n') {
         text.push('\n');
     }
     previous.map(TextStyle::of).unwrap_or_default().encode_file(&text)
+}
+
+/// A change to one source file, or to one module of a lean map, should be one line of a diff.
+fn is_one_line(file_name: &str, key: Option<&str>, member: &Value) -> bool {
+    match Doc::from_file_name(file_name) {
+        Some(Doc::Map) => {
+            let is_lean_module = member["truncated"] == true && is_empty(&member["files"]);
+            key.is_none() && (member.get("file").is_some() || is_lean_module)
+        }
+        Some(_) => false,
+        // The base has the same entries in tables.
+        None => key.is_some() && (member["purpose"].is_string() || member["role"].is_string()),
+    }
 }
 
 fn first_indent(text: &str) -> Option<&str> {

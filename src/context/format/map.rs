@@ -13,6 +13,9 @@ pub(crate) const MAX_HUB_EXPORTS: usize = 5;
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct CodeMap {
+    /// The map lists no files, links or hubs, except those that people wrote on.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(crate) lean: bool,
     pub(crate) stats: Stats,
     pub(crate) modules: Vec<Module>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -44,6 +47,9 @@ pub(crate) struct Module {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) notes: Option<String>,
     pub(crate) file_count: usize,
+    /// `files` lists only some of them.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(crate) truncated: bool,
     pub(crate) files: Vec<FileEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) depends_on: Vec<String>,

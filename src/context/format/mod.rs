@@ -13,8 +13,9 @@ pub(crate) mod types;
 mod values;
 
 pub(crate) use doc::{Doc, Docs, FORMAT_VERSION, HEADER_KEYS, header};
-pub(crate) use inference::Inference;
+pub(crate) use inference::{Inference, MemoryList};
 pub(crate) use secrets::redact_document;
 pub(crate) use values::{
-    clone_entries, is_dependency_table, is_empty, items_mut, now, parse_timestamp, sparse_json,
+    clone_entries, is_dependency_table, is_empty, items_mut, mentioned_paths, now, parse_timestamp,
+    sparse_json,
 };

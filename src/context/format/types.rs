@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+/// The format requires a description, so this stands where none is known.
+pub(crate) const NO_DESCRIPTION: &str = "No description provided";
+pub(crate) const UNKNOWN_LANGUAGE: &str = "unknown";
 pub(crate) const RELATIONS: [&str; 5] =
     ["consumes", "provides", "shares-package", "sibling", "other"];
 pub(crate) const DECISION_STATUSES: [&str; 5] =
@@ -122,6 +125,8 @@ pub(crate) struct Architecture {
     pub(crate) patterns: Vec<String>,
     pub(crate) conventions: Vec<String>,
     pub(crate) entry_points: Vec<EntryPoint>,
+    /// The files that a newcomer should read first.
+    pub(crate) read_first: Vec<String>,
     pub(crate) key_files: Vec<KeyFile>,
     pub(crate) routes: Vec<Route>,
     pub(crate) api_endpoints: Vec<Endpoint>,

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::base::text::json::entries;
+use crate::base::text::pattern;
 
 /// Converts `value` to JSON without its null and empty fields, which the format leaves out.
 pub(crate) fn sparse_json(value: &impl Serialize) -> Value {
@@ -56,6 +57,15 @@ pub(crate) fn clone_entries(object: &Value, keep: impl Fn(&str) -> bool) -> Map<
         .filter(|(key, _)| keep(key))
         .map(|(key, value)| (key.to_owned(), value.clone()))
         .collect()
+}
+
+/// Returns each word of a record's `text` that may be a path, with its offset.
+pub(crate) fn mentioned_paths(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    // Matches any word with a dot or a slash, such as `round.ts` and `app/[id]/*`.
+    pattern!(r"[\w@-]*[./][\w@./\[\]*-]*").find_iter(text).map(|word| {
+        let path = word.as_str().trim_start_matches("./");
+        (word.end() - path.len(), path.trim_end_matches(['.', '*']))
+    })
 }
 
 /// Returns the current time as the format writes it: in UTC, with milliseconds.

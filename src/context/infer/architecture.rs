@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 
 use super::constraints::uses_strict_typescript;
 use super::detectors::{API_STYLES, CONVENTIONS, FORMATTERS, LINTERS};
+use super::endpoints::ANY_METHOD;
 use super::evidence::{Evidence, ecosystem_of};
-use super::{endpoints, entry_points, file_routes, kind, layout, react};
+use super::kind::{self, ProjectKind};
+use super::layout::Traits;
+use super::{endpoints, entry_points, file_routes, layout, react, read_first};
 use crate::context::format::types::{Architecture, Endpoint, ImportPatterns, ReactPatterns, Stack};
 use crate::scan::manifest::Ecosystem;
 
@@ -27,9 +30,18 @@ pub(super) fn infer(evidence: &Evidence<'_>, stack: &Stack) -> Architecture {
     middleware.extend(layout::middleware(evidence));
     let react_patterns = react::infer(evidence);
     let kind = kind::infer(evidence, &entry_points, &api_endpoints);
+    // A tool's preview server or health check does not make it a web API.
+    let is_application = !matches!(kind, Some(ProjectKind::Cli | ProjectKind::Library));
+    let has_method =
+        |endpoint: &Endpoint| endpoint.methods.iter().any(|method| method != ANY_METHOD);
+    let has_api = if is_application {
+        !api_endpoints.is_empty()
+    } else {
+        api_endpoints.iter().any(has_method)
+    };
     let routing = if has_file_routes {
         Some("file-based")
-    } else if !api_endpoints.is_empty() || evidence.matches(CLIENT_ROUTERS) {
+    } else if has_api || evidence.matches(CLIENT_ROUTERS) {
         Some("config-based")
     } else {
         None
@@ -37,11 +49,12 @@ pub(super) fn infer(evidence: &Evidence<'_>, stack: &Stack) -> Architecture {
     Architecture {
         kind: kind.map(|kind| kind.as_str().to_owned()),
         routing: routing.map(str::to_owned),
-        api_style: api_style(evidence, &api_endpoints),
+        api_style: api_style(evidence, has_api),
         state_management: stack.state_management.clone(),
         data_flow: None,
-        patterns: patterns(evidence, &api_endpoints, &react_patterns),
+        patterns: patterns(evidence, Traits { is_application, has_api }, &react_patterns),
         conventions: conventions(evidence),
+        read_first: read_first::infer(evidence, &entry_points),
         key_files: layout::key_files(evidence),
         entry_points,
         routes: file_routes.pages,
@@ -56,16 +69,16 @@ pub(super) fn infer(evidence: &Evidence<'_>, stack: &Stack) -> Architecture {
     }
 }
 
-fn api_style(evidence: &Evidence<'_>, endpoints: &[Endpoint]) -> Option<String> {
+fn api_style(evidence: &Evidence<'_>, has_rest_api: bool) -> Option<String> {
     let mut styles = evidence.detect_all(API_STYLES);
-    if !endpoints.is_empty() {
+    if has_rest_api {
         styles.push("REST".to_owned());
     }
     if styles.len() > 1 { Some("mixed".to_owned()) } else { styles.pop() }
 }
 
-fn patterns(evidence: &Evidence<'_>, endpoints: &[Endpoint], react: &ReactPatterns) -> Vec<String> {
-    let mut patterns = layout::folder_patterns(evidence, endpoints);
+fn patterns(evidence: &Evidence<'_>, traits: Traits, react: &ReactPatterns) -> Vec<String> {
+    let mut patterns = layout::folder_patterns(evidence, traits);
     if !react.server_components.is_empty() {
         patterns.push("React Server Components".to_owned());
     }

@@ -13,6 +13,7 @@
 //! | `key:py/tool/ruff` | a Python manifest has the key `tool.ruff`, and it is not `false` |
 //! | `feature:sqlx/postgres` | a Cargo package turns on the feature `postgres` of `sqlx` |
 //! | `lang:go` | the product has code of that ecosystem |
+//! | `package:php` | the product has a package of that ecosystem |
 //!
 //! - Where the table has `npm`, `py` or `go`, any [`Ecosystem::prefix`] may stand: `npm`, `py`,
 //!   `rs`, `go`, `jvm`, `net`, `c`, `rb` or `php`. `key:` works only with the first three, whose
@@ -27,7 +28,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use super::evidence::Evidence;
-use super::packages::{DependencyKind, Package, normalize_name};
+use super::packages::{Dependency, DependencyKind, Package, normalize_name};
 use crate::base::text::json::{entries, strings};
 use crate::scan::manifest::Ecosystem;
 
@@ -73,6 +74,7 @@ impl Evidence<'_> {
                 self.packages.iter().any(|package| enables_feature(package, dependency, feature))
             }
             Clue::Language(ecosystem) => self.ecosystems.contains(&ecosystem),
+            Clue::Package(ecosystem) => self.packages.iter().any(|own| own.ecosystem == ecosystem),
         }
     }
 }
@@ -80,20 +82,31 @@ impl Evidence<'_> {
 impl Package {
     /// Tells whether any dependency clue among `clues` holds for this package alone.
     pub(super) fn depends_on(&self, clues: &str) -> bool {
-        parse_clues(clues).any(|clue| match clue {
-            Clue::Dependency { ecosystem, name, runtime_only } if ecosystem == self.ecosystem => {
-                self.dependencies.iter().any(|dependency| {
-                    (!runtime_only || dependency.kind == DependencyKind::Runtime)
-                        && name.matches(&normalize_name(&dependency.name))
-                })
-            }
-            _ => false,
-        })
+        let mut telling = self.dependencies.iter().filter(|dependency| !dependency.is_incidental);
+        let clues: Vec<Clue<'_>> = parse_clues(clues).collect();
+        telling.any(|dependency| clues.iter().any(|clue| dependency.fits(self.ecosystem, clue)))
     }
 
     /// Tells whether this package depends on any of a table's tools.
     pub(super) fn depends_on_any(&self, table: &Detectors) -> bool {
         table.iter().any(|(_, clues)| self.depends_on(clues))
+    }
+}
+
+impl Dependency {
+    /// Tells whether this dependency of a package in `ecosystem` is one of a table's tools.
+    pub(super) fn is_any_of(&self, ecosystem: Ecosystem, table: &Detectors) -> bool {
+        table
+            .iter()
+            .flat_map(|(_, clues)| parse_clues(clues))
+            .any(|clue| self.fits(ecosystem, &clue))
+    }
+
+    fn fits(&self, own_ecosystem: Ecosystem, clue: &Clue<'_>) -> bool {
+        let Clue::Dependency { ecosystem, name, runtime_only } = *clue else { return false };
+        ecosystem == own_ecosystem
+            && (!runtime_only || self.kind == DependencyKind::Runtime)
+            && name.matches(&normalize_name(&self.name))
     }
 }
 
@@ -126,6 +139,7 @@ enum Clue<'a> {
         feature: &'a str,
     },
     Language(Ecosystem),
+    Package(Ecosystem),
 }
 
 fn parse_clues(clues: &str) -> impl Iterator<Item = Clue<'_>> {
@@ -155,6 +169,7 @@ fn parse_clue(word: &str) -> Option<Clue<'_>> {
             Clue::Feature { dependency, feature }
         }
         ("lang", ":") => Clue::Language(parse_ecosystem(argument)?),
+        ("package", ":") => Clue::Package(parse_ecosystem(argument)?),
         (prefix, _) => Clue::Dependency {
             ecosystem: parse_ecosystem(prefix)?,
             name: Pattern::parse(argument),

@@ -1,9 +1,9 @@
 //! Inferring constraints.json: the rules that the project's own configuration lays down.
 
-use super::detectors::{FORMATTERS, LINTERS, MUST_USE, PERFORMANCE, SECURITY};
+use super::detectors::{FORMATTERS, LINTERS, MUST_USE, PERFORMANCE};
 use super::evidence::Evidence;
 use crate::base::fs::RelPath;
-use crate::base::text::is_listed;
+use crate::base::text::{is_listed, pattern};
 use crate::context::format::types::{
     CodeStyle, Constraints, Documentation, Naming, Preference, Stack, Testing,
 };
@@ -22,6 +22,8 @@ const TEST_RUNNERS: [&str; 9] = [
     "cargo test (built-in)",
     "go test (built-in)",
 ];
+const ENV_EXAMPLES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
+const SECRETS_RULE: &str = "Keep secrets in .env files, out of the repository";
 /// It takes this many names to show a naming convention.
 const MIN_NAMING_EXAMPLES: usize = 5;
 /// This share of the names must follow the convention.
@@ -51,7 +53,7 @@ pub(super) fn infer(evidence: &Evidence<'_>, stack: &Stack) -> Constraints {
             style: readme_format(evidence).map(str::to_owned),
         },
         performance: evidence.detect_all(PERFORMANCE),
-        security: evidence.detect_all(SECURITY),
+        security: Vec::from_iter(has_secrets_in_env(evidence).then(|| SECRETS_RULE.to_owned())),
         ..Constraints::default()
     }
 }
@@ -72,11 +74,24 @@ fn must_use(evidence: &Evidence<'_>) -> Vec<String> {
     rules
 }
 
+/// Tells whether most of the product's scripts are TypeScript. A few typed files set no rule.
 fn uses_typescript(evidence: &Evidence<'_>) -> bool {
-    let is_typescript_source =
-        |path: &RelPath| is_listed("ts tsx mts", path.extension()) && !path.ends_with(".d.ts");
-    evidence.matches("file:tsconfig.json")
-        && evidence.product_paths().any(|(_, path)| is_typescript_source(path))
+    let count = |extensions: &str| {
+        let is_source =
+            |path: &RelPath| is_listed(extensions, path.extension()) && !path.ends_with(".d.ts");
+        // Tools' settings at the root are often JavaScript.
+        evidence
+            .product_paths()
+            .filter(|(_, path)| is_source(path) && !path.contains(".config."))
+            .count()
+    };
+    let typed = count("ts tsx mts");
+    evidence.matches("file:tsconfig.json") && typed > 0 && typed >= count("js jsx mjs")
+}
+
+fn has_secrets_in_env(evidence: &Evidence<'_>) -> bool {
+    let secret = pattern!(r"(?im)^[^=\n]*(secret|key|token|pass|auth|dsn|_ur[li])\w*\s*=");
+    ENV_EXAMPLES.iter().flat_map(|name| evidence.texts_of(name)).any(|text| secret.is_match(&text))
 }
 
 pub(super) fn uses_strict_typescript(evidence: &Evidence<'_>) -> bool {

@@ -149,14 +149,16 @@ pub(super) const BUILD_TOOLS: &Detectors = &[
     ("CMake", "file:CMakeLists.txt"),
     ("Meson", "file:meson.build"),
     ("Autotools", "file:configure.ac"),
-    ("Bundler", "file:Gemfile"),
-    ("Composer", "file:composer.json"),
+    ("Bundler", "package:rb"),
+    ("Composer", "package:php"),
 ];
 
 pub(super) const TEST_TOOLS: &Detectors = &[
     ("Vitest", "npm+vitest"),
     ("Jest", "npm+jest"),
     ("Mocha", "npm+mocha"),
+    ("Jasmine", "npm+jasmine npm+jasmine-core"),
+    ("Karma", "npm+karma"),
     ("AVA", "npm+ava"),
     ("Playwright", "npm+@playwright/test py+pytest-playwright"),
     ("Cypress", "npm+cypress"),
@@ -198,6 +200,7 @@ pub(super) const TEST_TOOLS: &Detectors = &[
     ("Catch2", "c+catch2"),
     ("RSpec", "rb+rspec*"),
     ("Minitest", "rb+minitest"),
+    ("test-unit", "rb+test-unit"),
     ("PHPUnit", "php+phpunit/phpunit"),
     ("Pest", "php+pestphp/pest"),
 ];
@@ -380,7 +383,7 @@ pub(super) const API_STYLES: &Detectors = &[
     ("gRPC", "go:google.golang.org/grpc rs:tonic py:grpcio-tools"),
 ];
 
-/// This table and the next two give the rules of the same names in constraints.json.
+/// This table and the next give the rules of the same names in constraints.json.
 pub(super) const MUST_USE: &Detectors = &[
     ("mypy for type checking", MYPY),
     ("Tailwind CSS for styling", "npm+tailwindcss"),
@@ -399,8 +402,3 @@ pub(super) const PERFORMANCE: &Detectors = &[
     ),
     ("Track Web Vitals", "npm+web-vitals"),
 ];
-
-pub(super) const SECURITY: &Detectors = &[(
-    "Keep secrets in .env files, out of the repository",
-    "file:.env.example file:.env.sample file:.env.template",
-)];

@@ -5,7 +5,9 @@ use super::evidence::Evidence;
 use super::packages::Package;
 use super::product::is_product_file;
 use crate::base::fs::{RelPath, RelPathBuf};
+use crate::base::text::is_listed;
 use crate::context::format::types::EntryPoint;
+use crate::fulltext::words;
 use crate::index::Index;
 use crate::scan::FileId;
 use crate::scan::languages::javascript_source_file;
@@ -18,6 +20,11 @@ const PROGRAM: &str = "Program entry point";
 const PYTHON_MAIN: &str = "Module entry point";
 const APPLICATION: &str = "Application entry point";
 const LIBRARY: &str = "Library entry point";
+
+/// A program or a package with one of these words in its name serves the project's own upkeep.
+const TOOLING_WORDS: &str = "bench fixture fuzz test xtask";
+/// A package deeper than this that no workspace holds is a part of the code around it.
+const MAX_LONE_PACKAGE_DEPTH: usize = 2;
 
 // Where a package that declares no entry point starts by custom, the likeliest first.
 const NPM_ENTRY_STEMS: [&str; 8] =
@@ -39,7 +46,8 @@ pub(super) fn infer(evidence: &Evidence<'_>) -> Vec<EntryPoint> {
             entry_points.push(entry_point(path, PYTHON_MAIN));
         }
     }
-    entry_points.extend(evidence.packages.iter().filter_map(|package| main_file(tree, package)));
+    let shipped = evidence.packages.iter().filter(|package| is_shipped(evidence, package));
+    entry_points.extend(shipped.filter_map(|package| main_file(tree, package)));
     if evidence.packages.is_empty() {
         for ecosystem in [Ecosystem::Npm, Ecosystem::Python] {
             if let Some(file) = customary_file(tree, RelPath::ROOT, ecosystem) {
@@ -57,6 +65,19 @@ pub(super) fn is_program(entry: &EntryPoint) -> bool {
     entry.purpose == PROGRAM || entry.purpose.starts_with(COMMAND)
 }
 
+fn is_shipped(evidence: &Evidence<'_>, package: &Package) -> bool {
+    let is_its_workspace = |other: &Package| {
+        other.is_workspace
+            && other.ecosystem == package.ecosystem
+            && package.folder.is_within(&other.folder)
+    };
+    let last_word = words::split(package.folder.file_name()).pop().unwrap_or_default();
+    !is_listed(TOOLING_WORDS, &last_word)
+        && (package.folder.matches('/').count() < MAX_LONE_PACKAGE_DEPTH
+            || evidence.packages.len() == 1
+            || evidence.packages.iter().any(is_its_workspace))
+}
+
 fn entry_point(file: &str, purpose: &str) -> EntryPoint {
     EntryPoint { file: file.to_owned(), purpose: purpose.to_owned() }
 }
@@ -72,6 +93,7 @@ fn declared_programs(tree: &FileTree<'_>, package: &Package) -> Vec<EntryPoint> 
     for program in programs {
         if let Some(file) = source_of(tree, package, &program.target)
             && is_product_file(RelPath::new(&file))
+            && !words::split(&program.name).iter().any(|word| is_listed(TOOLING_WORDS, word))
         {
             let purpose = if is_server {
                 APPLICATION.to_owned()
@@ -84,8 +106,7 @@ fn declared_programs(tree: &FileTree<'_>, package: &Package) -> Vec<EntryPoint> 
     entry_points
 }
 
-/// Tells whether a file has Go's `func main`. A generator for `go generate`, which is left out of
-/// the build, does not count.
+/// Tells whether a file has Go's `func main`. A generator for `go generate` does not count.
 fn is_go_program(index: &Index, file: FileId) -> bool {
     let defines_main = || {
         let symbols = index.outline(file).symbols;
@@ -94,7 +115,9 @@ fn is_go_program(index: &Index, file: FileId) -> bool {
     index.path(file).ends_with(".go")
         && index.links(file).package.as_deref() == Some("main")
         && defines_main()
-        && !index.text(file).is_some_and(|text| text.contains("go:build ignore"))
+        && !index.text(file).is_some_and(|text| {
+            text.contains("go:build ignore") || text.contains("go:generate go run main.go")
+        })
 }
 
 /// Tells whether a file is a script in `bin/`. In a library, that folder is for its maintainers.
@@ -107,7 +130,10 @@ fn is_executable_script(evidence: &Evidence<'_>, file: FileId) -> bool {
 
 /// Returns the file that importing or running the package as a whole leads to.
 fn main_file(tree: &FileTree<'_>, package: &Package) -> Option<EntryPoint> {
-    let purpose = if package.is_library { LIBRARY } else { APPLICATION };
+    // Beside a command, what a package offers for importing is a library.
+    let is_library =
+        package.is_library || (package.library_file.is_some() && !package.programs.is_empty());
+    let purpose = if is_library { LIBRARY } else { APPLICATION };
     let declared = package.library_file.as_ref().and_then(|file| source_of(tree, package, file));
     if let Some(file) = declared {
         return Some(entry_point(&file, purpose));

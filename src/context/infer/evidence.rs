@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::incidental;
 use super::packages::{self, DependencyKind, Package, PackageKey, normalize_name};
 use super::product::is_product_folder;
 use crate::base::fs::RelPath;
@@ -45,6 +46,9 @@ impl<'a> Evidence<'a> {
         let product_files = product_files(index);
         let ecosystems = rank_ecosystems(index, &product_files, &packages);
         packages.retain(|package| ecosystems.contains(&package.ecosystem));
+        packages
+            .retain(|package| package.ecosystem != Ecosystem::Go || has_go_code(index, package));
+        incidental::mark_incidental(index, &product_files, &mut packages);
         let dependencies = dependency_names(&packages);
         let shallow_files = shallow_files(&tree, &packages);
         Self { index, tree, packages, product_files, ecosystems, dependencies, shallow_files }
@@ -69,6 +73,15 @@ impl<'a> Evidence<'a> {
         })
     }
 
+    /// Returns the member that most of the others are named after, as `shop-cli` is after `shop`.
+    pub(super) fn flagship_package(&self) -> Option<&Package> {
+        let named =
+            || self.packages.iter().filter_map(|package| Some((package.name.as_ref()?, package)));
+        let (shortest, package) = named().min_by_key(|(name, _)| name.len())?;
+        let namesakes = named().filter(|(name, _)| name.starts_with(shortest)).count();
+        (namesakes > 1 && 2 * namesakes > named().count()).then_some(package)
+    }
+
     /// Returns the nearest package above a source file that is of the file's own ecosystem.
     pub(super) fn package_of(&self, path: &RelPath) -> Option<&Package> {
         let ecosystem = ecosystem_of(path)?;
@@ -91,6 +104,12 @@ impl<'a> Evidence<'a> {
 pub(super) fn ecosystem_of(path: &RelPath) -> Option<Ecosystem> {
     let family = Language::for_path(path)?.family.name;
     Ecosystem::ALL.into_iter().find(|ecosystem| ecosystem.language_family() == family)
+}
+
+/// Below the root, a go.mod with no code only keeps its folder out of the module above.
+fn has_go_code(index: &Index, package: &Package) -> bool {
+    package.folder.is_root()
+        || index.ids_within(&package.folder).any(|file| index.path(file).ends_with(".go"))
 }
 
 fn product_files(index: &Index) -> Vec<FileId> {
@@ -134,7 +153,8 @@ fn dependency_names(packages: &[Package]) -> BTreeMap<Ecosystem, DependencyNames
     let mut by_ecosystem: BTreeMap<Ecosystem, DependencyNames> = BTreeMap::new();
     for package in packages {
         let names = by_ecosystem.entry(package.ecosystem).or_default();
-        for dependency in &package.dependencies {
+        for dependency in package.dependencies.iter().filter(|dependency| !dependency.is_incidental)
+        {
             let name = normalize_name(&dependency.name);
             if dependency.kind == DependencyKind::Runtime {
                 names.runtime.insert(name.clone());

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::detectors::{CLI_FRAMEWORKS, FRONT_END_FRAMEWORKS, SERVER_FRAMEWORKS};
 use super::entry_points::is_program;
 use super::evidence::Evidence;
-use super::packages::{Package, PackageKey};
+use super::packages::{Package, PackageKey, Program};
+use super::project::short_name;
 use crate::base::fs::RelPath;
 use crate::context::format::types::{Endpoint, EntryPoint};
 use crate::index::Index;
@@ -107,6 +108,9 @@ impl<'a> Classifier<'a> {
     }
 
     fn kind_of(&self, package: &Package) -> Option<ProjectKind> {
+        if package.is_desktop_application || self.is_go_program_and_library(package) {
+            return None;
+        }
         if self.is_library(package) {
             return Some(ProjectKind::Library);
         }
@@ -142,20 +146,35 @@ impl<'a> Classifier<'a> {
                 && self.with_program_file.contains(&package.key()))
     }
 
+    /// Tells whether a Go module offers its root for importing, and also has a program of its own
+    /// name. Either may be what it is for.
+    fn is_go_program_and_library(&self, package: &Package) -> bool {
+        let index = self.evidence.index;
+        let program = short_name(package).map(|name| package.folder.child("cmd").child(name));
+        package.ecosystem == Ecosystem::Go
+            && !package.depends_on_any(SERVER_FRAMEWORKS)
+            && program.is_some_and(|folder| !index.ids_within(&folder).is_empty())
+            && has_importable_go_files(index, &package.folder)
+    }
+
     fn is_library(&self, package: &Package) -> bool {
         let has_program = self.has_program(package);
         match package.ecosystem {
             Ecosystem::Go => {
                 !has_program || has_importable_go_files(self.evidence.index, &package.folder)
             }
-            // A crate's library beside its binary usually serves only that binary.
-            Ecosystem::Cargo => package.is_library && !has_program,
+            // A crate's library beside its binary usually serves only that binary, unless that is
+            // a helper with a name of its own.
+            Ecosystem::Cargo => {
+                package.is_library
+                    && package.programs.iter().all(|program| is_helper(package, program))
+            }
             Ecosystem::Npm => {
                 package.is_library && !(has_program && package.depends_on_any(CLI_FRAMEWORKS))
             }
             Ecosystem::Python => {
                 package.is_library
-                    || (!has_program
+                    || ((!has_program || has_optional_command(package))
                         && !package.depends_on_any(SERVER_FRAMEWORKS)
                         && self.is_python_distribution(package))
             }
@@ -169,6 +188,24 @@ impl<'a> Classifier<'a> {
             || self.evidence.tree.folder_has(&package.folder, "setup.py");
         package.name.is_some() && can_be_built
     }
+}
+
+fn is_helper(package: &Package, program: &Program) -> bool {
+    let is_published = package.description.is_some();
+    let is_namesake = package
+        .name
+        .as_ref()
+        .is_some_and(|name| name.contains(&program.name) || program.name.contains(name));
+    is_published
+        && !is_namesake
+        && program.target.contains("src/bin/")
+        && !package.depends_on_any(CLI_FRAMEWORKS)
+}
+
+/// Tells whether a Python package's command works only with an extra, such as `shop[cli]`.
+fn has_optional_command(package: &Package) -> bool {
+    let extras = &package.manifest["project"]["optional-dependencies"];
+    !extras["cli"].is_null() && !package.depends_on_any(CLI_FRAMEWORKS)
 }
 
 /// Tells whether `folder` itself has Go code outside tests and outside the package `main`.

@@ -7,7 +7,7 @@ use super::evidence::Evidence;
 use super::purpose::module_purpose;
 use crate::base::fs::RelPath;
 use crate::base::text::is_listed;
-use crate::context::format::types::{Directory, Endpoint, KeyFile, Middleware};
+use crate::context::format::types::{Directory, KeyFile, Middleware};
 use crate::index::modules::module_at;
 
 const MAX_DIRECTORY_DEPTH: usize = 3;
@@ -18,8 +18,18 @@ const MAX_KEY_FILE_DEPTH: usize = 2;
 #[derive(Clone, Copy)]
 enum Requires {
     Nothing,
+    /// In a tool or a library, `models` and `services` are about its own subject.
+    Application,
     FrontEnd,
     Endpoints,
+    Clues(&'static str),
+}
+
+/// What is known of a project beyond its files.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub(super) is_application: bool,
+    pub(super) has_api: bool,
 }
 
 /// Rows of a pattern, the folder names that show it, and what else it takes.
@@ -27,29 +37,32 @@ const FOLDER_PATTERNS: &[(&str, &str, Requires)] = &[
     ("Component-based architecture", "components", Requires::FrontEnd),
     ("Custom hooks pattern", "hooks", Requires::FrontEnd),
     ("Utility modules", "utils util helpers", Requires::Nothing),
-    ("Service layer", "services", Requires::Nothing),
+    ("Service layer", "services", Requires::Application),
     ("State management", "store stores", Requires::FrontEnd),
     ("API routes", "routes routers api", Requires::Endpoints),
-    ("Database layer", "db database", Requires::Nothing),
+    ("Database layer", "db database", Requires::Application),
     ("Configuration management", "config", Requires::Nothing),
     ("Middleware pattern", "middleware middlewares", Requires::Nothing),
-    ("Provider pattern", "providers", Requires::Nothing),
+    ("Provider pattern", "providers", Requires::Application),
     ("Context API", "context contexts", Requires::FrontEnd),
     ("Layout components", "layouts", Requires::FrontEnd),
-    ("Feature-based organization", "features", Requires::Nothing),
-    ("Module pattern", "modules", Requires::Nothing),
+    ("Feature-based organization", "features", Requires::Application),
+    ("Module pattern", "modules", Requires::Clues("npm:@nestjs/core npm:@angular/core")),
     ("Agent-based architecture", "agents", Requires::Nothing),
-    ("Pipeline pattern", "pipeline pipelines", Requires::Nothing),
-    ("Data models", "models", Requires::Nothing),
+    ("Pipeline pattern", "pipeline pipelines", Requires::Application),
+    ("Data models", "models", Requires::Application),
 ];
 
 /// A file has this role only in a project that uses a database.
 const DATABASE_ROLE: &str = "database connection";
 
+/// A file has this role only in a project that uses a server framework.
+const SERVER_ROLE: &str = "WSGI/ASGI entry";
+
 /// Rows of a role, and the ways in which the path of a file with that role may end.
 const KEY_FILES: &[(&str, &str)] = &[
     ("Django management", "manage.py"),
-    ("WSGI/ASGI entry", "wsgi.py asgi.py"),
+    (SERVER_ROLE, "wsgi.py asgi.py"),
     (
         DATABASE_ROLE,
         "db.py database.py db.ts db.js database.ts database.js db/index.ts db/client.ts \
@@ -65,7 +78,7 @@ const KEY_FILES: &[(&str, &str)] = &[
 ];
 
 /// Returns the patterns that the names of the product's folders show.
-pub(super) fn folder_patterns(evidence: &Evidence<'_>, endpoints: &[Endpoint]) -> Vec<String> {
+pub(super) fn folder_patterns(evidence: &Evidence<'_>, traits: Traits) -> Vec<String> {
     let folder_names: BTreeSet<&str> =
         evidence.product_paths().flat_map(|(_, path)| path.parent().split('/')).collect();
     let is_front_end = evidence.detect_first(FRONT_END_FRAMEWORKS).is_some();
@@ -74,7 +87,9 @@ pub(super) fn folder_patterns(evidence: &Evidence<'_>, endpoints: &[Endpoint]) -
         let is_possible = match requires {
             Requires::Nothing => true,
             Requires::FrontEnd => is_front_end,
-            Requires::Endpoints => !endpoints.is_empty(),
+            Requires::Application => traits.is_application,
+            Requires::Endpoints => traits.has_api,
+            Requires::Clues(clues) => evidence.matches(clues),
         };
         if is_possible && names.split(' ').any(|name| folder_names.contains(name)) {
             patterns.push(pattern.to_owned());
@@ -91,6 +106,7 @@ pub(super) fn key_files(evidence: &Evidence<'_>) -> Vec<KeyFile> {
     for (_, path) in evidence.product_paths() {
         if let Some(role) = role_of(evidence, path)
             && (role != DATABASE_ROLE || has_database)
+            && (role != SERVER_ROLE || evidence.detect_first(SERVER_FRAMEWORKS).is_some())
         {
             key_files.push(KeyFile { file: path.to_string(), role: role.to_owned() });
         }

@@ -32,7 +32,7 @@ pub(crate) fn code_map(index: &Index) -> CodeMap {
     };
     let hub_files = importers.most_imported().into_iter().take(MAX_HUBS);
     let hubs = hub_files.map(|file| hub_entry(index, &importers, file)).collect();
-    CodeMap { stats, modules, retired: Vec::new(), hubs }
+    CodeMap { lean: false, stats, modules, retired: Vec::new(), hubs }
 }
 
 /// A module's files and its links to other modules.
@@ -101,6 +101,7 @@ fn module_entry(
         purpose: module_purpose(index, path),
         notes: None,
         file_count: contents.files.len(),
+        truncated: false,
         files: contents.files.iter().map(|&file| file_entry(index, importers, file)).collect(),
         depends_on: to_strings(contents.depends_on),
         depended_on_by: to_strings(contents.depended_on_by),

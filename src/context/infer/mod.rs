@@ -14,6 +14,7 @@ mod endpoints;
 mod entry_points;
 mod evidence;
 mod file_routes;
+mod incidental;
 mod kind;
 mod layout;
 mod map;
@@ -25,35 +26,38 @@ mod product;
 mod project;
 mod purpose;
 mod react;
+mod read_first;
 mod stack;
+
+use std::sync::Arc;
 
 use evidence::Evidence;
 use kind::ProjectKind;
 pub(crate) use map::{code_map, file_entry};
 pub(crate) use mentions::add_mentioned_tools;
 pub(crate) use package_names::{PackageNames, package_names};
-pub(crate) use project::NO_DESCRIPTION;
 pub(crate) use purpose::module_purpose;
 
 use super::format::Inference;
 use super::format::map::CodeMap;
 use super::format::types::{Architecture, Facts};
 use crate::index::Index;
+use crate::scan::manifest::Ecosystem;
 use crate::scan::read::SkipReason;
 
 /// Raise this whenever a tree would give other facts than it did in the last release, so that an
 /// upgrade does not fail everyone's drift check.
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
 /// An entry point or a key file has at least this rank, however few files import it.
 const MIN_RANK_WITH_ROLE: f64 = 0.5;
 
 /// Infers every document. Also returns the path of each manifest that could not be read, with the
 /// reason.
-pub(crate) fn infer(index: &Index) -> (Inference, Vec<(SkipReason, String)>) {
+pub(crate) fn infer(index: &Arc<Index>) -> (Inference, Vec<(SkipReason, String)>) {
     let _stage = tracing::debug_span!("infer").entered();
     let ((facts, unread_manifests), mut map) = rayon::join(|| facts(index), || code_map(index));
     assign_roles(&mut map, &facts.architecture);
-    (Inference::new(VERSION, &facts, &map), unread_manifests)
+    (Inference::new(VERSION, &facts, &map, Arc::clone(index)), unread_manifests)
 }
 
 /// Infers only the commands that run the project's tests.
@@ -69,10 +73,10 @@ fn facts(index: &Index) -> (Facts, Vec<(SkipReason, String)>) {
     let architecture = architecture::infer(&evidence, &stack);
     let constraints = constraints::infer(&evidence, &stack);
 
-    // The Dockerfile of a tool or a library is for building or testing it, not for deploying it.
+    // A tool or a library has a Dockerfile for its builds, and a host for its documentation.
     let is_kind = |kind: ProjectKind| architecture.kind.as_deref() == Some(kind.as_str());
-    let is_deployed = !is_kind(ProjectKind::Cli) && !is_kind(ProjectKind::Library);
-    if !is_deployed && stack.deployment.as_deref() == Some("Docker") {
+    let is_native = evidence.ecosystems.first() == Some(&Ecosystem::Native);
+    if is_kind(ProjectKind::Cli) || is_kind(ProjectKind::Library) || is_native {
         stack.deployment = None;
     }
 

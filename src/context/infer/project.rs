@@ -4,13 +4,9 @@ use super::evidence::Evidence;
 use super::packages::Package;
 use super::purpose::{README_NAMES, is_informative};
 use crate::base::text::pattern;
-use crate::context::format::types::{Member, Project};
+use crate::context::format::types::{Member, NO_DESCRIPTION, Project};
 use crate::index::Index;
 use crate::scan::manifest::Ecosystem;
-
-pub(crate) const NO_DESCRIPTION: &str = "No description provided";
-/// The start of the description that `uv init` writes.
-const PLACEHOLDER_DESCRIPTION: &str = "Add your description";
 
 pub(super) fn infer(evidence: &Evidence<'_>) -> Project {
     let main = evidence.main_package();
@@ -28,8 +24,9 @@ pub(super) fn infer(evidence: &Evidence<'_>) -> Project {
         .filter(|name| !name.is_empty())
         .map(str::to_owned);
     let description = first_given(|package| &package.description)
-        .filter(|text| !text.contains(PLACEHOLDER_DESCRIPTION))
+        .filter(|text| !is_placeholder(text))
         .or_else(|| readme_summary(evidence.index))
+        .or_else(|| evidence.flagship_package()?.description.clone())
         .unwrap_or_else(|| NO_DESCRIPTION.to_owned());
     let authors = main.into_iter().flat_map(|package| &package.authors);
     Project {
@@ -44,13 +41,15 @@ pub(super) fn infer(evidence: &Evidence<'_>) -> Project {
     }
 }
 
-/// Returns a package's name. That of the Go module `example.com/shop/v2` is `shop`.
-fn short_name(package: &Package) -> Option<&str> {
+/// Returns a package's name. That of the Go module `example.com/shop/v2` is `shop`, and so is that of
+/// Maven's `shop-parent`.
+pub(super) fn short_name(package: &Package) -> Option<&str> {
     let name = package.name.as_deref()?;
-    if package.ecosystem != Ecosystem::Go {
-        return Some(name);
+    match package.ecosystem {
+        Ecosystem::Go => name.rsplit('/').find(|segment| !pattern!(r"^v\d+$").is_match(segment)),
+        Ecosystem::Jvm => Some(name.trim_end_matches("-parent")),
+        _ => Some(name),
     }
-    name.rsplit('/').find(|segment| !pattern!(r"^v\d+$").is_match(segment))
 }
 
 /// Returns the `shop` of `https://example.com/team/shop.git`.
@@ -59,8 +58,19 @@ fn name_in_url(url: &str) -> Option<&str> {
     Some(name)
 }
 
+/// Recognizes what generators write, and the description of a Maven parent that says only that.
+fn is_placeholder(description: &str) -> bool {
+    pattern!(r"(?i)add your description|^(the )?parent (project|pom)\b|^demo project for spring")
+        .is_match(description)
+}
+
 fn readme_summary(index: &Index) -> Option<String> {
-    let mut names = README_NAMES.into_iter().chain(["README"]);
+    let mut names = README_NAMES.into_iter().chain([
+        "README",
+        "README.adoc",
+        "README.asciidoc",
+        "README.markdown",
+    ]);
     let summary = names.find_map(|name| index.outline(index.id(name)?).summary)?;
     is_informative(&summary).then_some(summary)
 }

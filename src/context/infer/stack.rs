@@ -12,7 +12,7 @@ use super::evidence::Evidence;
 use super::package_manager::package_manager;
 use super::packages::DependencyKind;
 use super::project::without_credentials;
-use crate::context::format::types::Stack;
+use crate::context::format::types::{Stack, UNKNOWN_LANGUAGE};
 use crate::scan::languages::Language;
 
 pub(super) fn infer(evidence: &Evidence<'_>) -> Stack {
@@ -22,7 +22,7 @@ pub(super) fn infer(evidence: &Evidence<'_>) -> Stack {
     let mut dev_dependencies = dependency_versions(evidence, DependencyKind::Development);
     dev_dependencies.retain(|name, _| !dependencies.contains_key(name));
     Stack {
-        language: languages.first().map_or("unknown", String::as_str).to_owned(),
+        language: languages.first().map_or(UNKNOWN_LANGUAGE, String::as_str).to_owned(),
         languages: if languages.len() > 1 { languages } else { Vec::new() },
         runtime: runtimes(evidence),
         package_manager: main_package_manager(evidence).map(str::to_owned),

@@ -12,7 +12,8 @@ use crate::context::format::clone_entries;
 use crate::index::modules::module_of;
 
 // The keys that the format defines for each kind of object, in the order in which they are written.
-pub(super) const TOP_LEVEL_KEYS: &[&str] = &["$schema", "version", "stats", "modules", "hubs"];
+pub(super) const TOP_LEVEL_KEYS: &[&str] =
+    &["$schema", "version", LEAN_KEY, "stats", "modules", "hubs"];
 pub(super) const STATS_KEYS: &[&str] =
     &["files", "modules", "edges", "unresolvedImports", "truncated"];
 pub(super) const MODULE_KEYS: &[&str] = &[
@@ -46,6 +47,25 @@ pub(super) const EDITABLE_KEYS: &[&str] = &["$schema", "version", "purpose", "no
 
 /// The top-level list that keeps the edits of modules and files which no longer exist.
 pub(crate) const RETIRED_KEY: &str = "retired";
+
+/// A map that has this key lists no files, except those that people wrote on.
+pub(crate) const LEAN_KEY: &str = "lean";
+
+pub(crate) fn is_lean(map: &Value) -> bool {
+    map[LEAN_KEY] == true
+}
+
+/// Tells whether the scanner made the entry of `module`, which then has files or stands for some.
+pub(super) fn is_scanned_module(module: &Value) -> bool {
+    module["truncated"] == true || items(&module["files"]).next().is_some()
+}
+
+/// Returns a stored entry as it was last inferred: its scanned fields, and the base's editable ones.
+pub(super) fn without_edits(entry: &Value, base_fields: &Value) -> Value {
+    let mut inferred = clone_entries(entry, is_scanned_key);
+    inferred.extend(clone_entries(base_fields, |_| true));
+    inferred.into()
+}
 
 pub(super) fn is_scanned_key(key: &str) -> bool {
     let known_keys = [TOP_LEVEL_KEYS, STATS_KEYS, MODULE_KEYS, FILE_KEYS];

@@ -7,12 +7,14 @@ use serde_json::{Value, json};
 
 use super::map_fields::{
     EDITABLE_KEYS, FILE_KEYS, HUB_KEYS, MODULE_KEYS, RETIRED_KEY, STATS_KEYS, TOP_LEVEL_KEYS,
-    editable_fields, editable_tables, file_entries, module_entries, with_editable_fields,
+    editable_fields, editable_tables, file_entries, is_lean, is_scanned_module, module_entries,
+    with_editable_fields,
 };
 use super::map_table::Table;
 use super::renames;
 use crate::base::text::json::{entries, items};
 use crate::context::format::items_mut;
+use crate::index::Index;
 
 /// The modules and files that have moved.
 #[derive(Default)]
@@ -33,15 +35,24 @@ pub(crate) struct MergedMap {
 }
 
 /// Merges the maps `disk` and `fresh`. `base` has the shape that [`editable_tables`] returns.
-pub(crate) fn merge_map(base: &Value, disk: &Value, mut fresh: Value) -> MergedMap {
-    let ((disk_tables, fresh_tables), moved_files) = rayon::join(
+pub(crate) fn merge_map(base: &Value, disk: &Value, mut fresh: Value, index: &Index) -> MergedMap {
+    // A lean map has nothing that the code could be recognized by.
+    let comparable = if is_lean(disk) { &Value::Null } else { disk };
+    let ((disk_tables, fresh_tables), mut moved_files) = rayon::join(
         || rayon::join(|| editable_tables(disk), || editable_tables(&fresh)),
-        || renames::moved_files(disk, &fresh),
+        || renames::moved_files(comparable, &fresh),
     );
-    let is_unedited = |module: &str| {
-        disk_tables["modules"].get(module).is_none_or(|fields| *fields == base["modules"][module])
+    let is_unedited = |table: &str, path: &str| {
+        disk_tables[table].get(path).is_none_or(|fields| *fields == base[table][path])
     };
-    let moved_modules = renames::moved_modules(disk, &fresh, is_unedited);
+    let mut moved_modules =
+        renames::moved_modules(comparable, &fresh, |path| is_unedited("modules", path));
+    let [old, new] = [disk, &fresh].map(|map| paths(module_entries(map)));
+    renames::add_from_git(&mut moved_modules, &old, &new, index, |path| {
+        is_unedited("modules", path)
+    });
+    let [old, new] = [disk, &fresh].map(|map| paths(file_entries(map)));
+    renames::add_from_git(&mut moved_files, &old, &new, index, |path| is_unedited("files", path));
 
     let scanned: HashSet<&str> = module_entries(&fresh).map(|(path, _)| path).collect();
     let module_table = Table {
@@ -97,10 +108,10 @@ fn paths<'a>(entries: impl Iterator<Item = (&'a str, &'a Value)>) -> Vec<&'a str
     entries.map(|(path, _)| path).collect()
 }
 
-/// Tells whether a person added the whole entry of `module`. A scanned module always lists files.
+/// Tells whether a person added the whole entry of `module`.
 fn is_manual(module: &Value, scanned_paths: &HashSet<&str>) -> bool {
     let Some(path) = module["path"].as_str() else { return true };
-    !scanned_paths.contains(path) && items(&module["files"]).next().is_none()
+    !scanned_paths.contains(path) && !is_scanned_module(module)
 }
 
 /// Replaces the editable fields of `entry` with those that `table` has for its path.

@@ -7,10 +7,13 @@
 pub(crate) mod conflict;
 pub(crate) mod drift;
 pub(crate) mod follow_moves;
+pub(crate) mod lean;
 pub(crate) mod map_fields;
 pub(crate) mod map_merge;
 mod map_table;
 pub(crate) mod members;
+pub(crate) mod minimal;
+pub(crate) mod moved_edits;
 mod renames;
 mod similarity;
 pub(crate) mod sparse;

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::map_fields::{file_entries, module_entries};
 use super::similarity::{Candidates, Contents, ContentsByPath, MIN_SIMILARITY};
 use crate::base::text::json::items;
+use crate::index::Index;
 
 /// From this similarity, two paths have almost the same contents.
 const ALMOST_EQUAL: f32 = 0.9;
@@ -45,6 +46,27 @@ pub(super) fn moved_files<'a>(
             .collect()
     };
     find_moves(&files(old_map), &files(new_map), |_| false)
+}
+
+/// Adds to `moves` the edited paths that are gone, and that git says became new ones.
+pub(super) fn add_from_git<'a>(
+    moves: &mut BTreeMap<&'a str, &'a str>,
+    old_paths: &[&'a str],
+    new_paths: &[&'a str],
+    index: &Index,
+    is_unedited: impl Fn(&str) -> bool,
+) {
+    let mut free: HashSet<&str> = new_paths.iter().copied().collect();
+    let is_lost = |path: &&str| !free.contains(path) && !moves.contains_key(path);
+    let lost: Vec<&str> = old_paths.iter().copied().filter(is_lost).collect();
+    for taken in old_paths.iter().chain(moves.values()) {
+        free.remove(taken);
+    }
+    for old in lost.into_iter().filter(|path| !is_unedited(path)) {
+        if let Some(new) = index.latest_name(old).and_then(|new| free.take(new.as_str())) {
+            moves.insert(old, new);
+        }
+    }
 }
 
 fn find_moves<'a>(

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::map_fields::{file_entries, is_scanned_key, module_entries};
+use super::map_fields::{file_entries, is_lean, module_entries, without_edits};
 use super::members::{Members, assemble, interleave, same_shape};
 use crate::base::fs::{RelPath, RelPathBuf};
 use crate::base::text::json::{items, strings};
@@ -20,8 +20,15 @@ const WHOLE_TREE_COUNTS: [&str; 2] = ["importedBy", "rank"];
 
 /// Fields that are concluded from a majority of the files, or from the absence of a file. Part of
 /// a tree is not enough for that.
-const WHOLE_TREE_CONCLUSIONS: [&str; 6] =
-    ["type", "languages", "deployment", "fileOrganization", "naming", "heavyImporters"];
+const WHOLE_TREE_CONCLUSIONS: [&str; 7] = [
+    "readFirst",
+    "type",
+    "languages",
+    "deployment",
+    "fileOrganization",
+    "naming",
+    "heavyImporters",
+];
 
 /// The hidden files, and every folder that holds one.
 struct HiddenPaths<'a>(HashSet<&'a str>);
@@ -132,6 +139,8 @@ fn complete_map(fresh: &mut Value, base: &Value, disk: &Value, hidden: &HiddenPa
             modules.insert(path.to_owned(), module);
         } else if let Some(module) = modules.get_mut(path) {
             restore_hidden_links(module, stored, hidden);
+        } else if is_lean(disk) && (path == "." || hidden.contains(path)) {
+            modules.insert(path.to_owned(), without_edits(stored, &base["modules"][path]));
         }
     }
 
@@ -210,11 +219,4 @@ fn restore_hubs(map: &mut Value, disk: &Value) {
     if !hubs.is_empty() {
         map["hubs"] = hubs.into();
     }
-}
-
-/// Returns a stored entry as it was last inferred: its scanned fields, and the base's editable ones.
-fn without_edits(entry: &Value, base_fields: &Value) -> Value {
-    let mut inferred = clone_entries(entry, is_scanned_key);
-    inferred.extend(clone_entries(base_fields, |_| true));
-    inferred.into()
 }

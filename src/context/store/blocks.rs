@@ -5,13 +5,15 @@ use foldhash::HashSet;
 use serde_json::json;
 
 use super::backups;
+use super::base::Base;
+use super::block_conflict;
 use super::folder::ContextFolder;
 pub(crate) use super::names::AGENT_FILES;
 use super::transaction::Write;
 use crate::base::error::Result;
 use crate::base::fs::marked::BlockMarkers;
 use crate::base::log::OkOrLog;
-use crate::context::format::Docs;
+use crate::context::format::{Docs, MemoryList};
 use crate::context::merge::drift::Change;
 use crate::context::views::{self, MEMORY_HEADING};
 
@@ -29,8 +31,25 @@ pub(crate) struct Block {
     pub(crate) file_name: &'static str,
     /// This is `None` if the file does not exist yet.
     file_contents: Option<Vec<u8>>,
+    /// The file without the merge conflicts that concern the block, if it had any.
+    resolved: Option<Vec<u8>>,
+    /// Whether a merge conflict remains in the rest of the file.
+    pub(crate) has_other_conflicts: bool,
     /// This is `None` if the file has no block yet.
     text: Option<String>,
+}
+
+/// What the blocks are rendered from. The base tells what people wrote from what was inferred.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) docs: &'a Docs,
+    pub(crate) base: Option<&'a Base>,
+}
+
+impl Source<'_> {
+    pub(crate) fn summary(self) -> String {
+        views::for_agents(self.docs, self.base.map_or(&Docs::new(), |base| &base.docs))
+    }
 }
 
 /// A block that is out of date, with the text that it should have.
@@ -59,9 +78,13 @@ pub(crate) fn find_including(
         let opened =
             if is_required { Some(opened?) } else { opened.ok_or_log("read an agent's file") };
         let Some((path, file_contents)) = opened else { continue };
-        let text = extract_text(file_name, file_contents.as_deref())?;
+        let resolved =
+            file_contents.as_deref().and_then(|file| block_conflict::resolve(&MARKS, file));
+        let contents = resolved.as_deref().or(file_contents.as_deref());
+        let text = extract_text(file_name, contents)?;
         if (text.is_some() || is_required) && seen_paths.insert(path) {
-            blocks.push(Block { file_name, file_contents, text });
+            let has_other_conflicts = contents.is_some_and(block_conflict::has_conflict_in_prose);
+            blocks.push(Block { file_name, file_contents, resolved, has_other_conflicts, text });
         }
     }
     Ok(blocks)
@@ -77,20 +100,28 @@ fn extract_text(file_name: &str, contents: Option<&[u8]>) -> Result<Option<Strin
     MARKS.read(contents.unwrap_or_default()).map_err(|_| MARKS.damaged_error(file_name))
 }
 
-/// Returns a change for each block that does not match `docs`.
-pub(crate) fn drift(blocks: &[Block], docs: &Docs) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for StaleBlock { block, new_text } in stale_blocks(blocks, docs, None) {
-        let old = block.text.as_ref().map(|text| json!(text));
-        let reason = "it no longer matches the context";
-        changes.push(Change::new(block.file_name, "block", old, Some(json!(new_text)), reason));
+/// Returns a change for each block that does not match `source`, and for each file in conflict.
+pub(crate) fn drift(blocks: &[Block], source: Source<'_>) -> Vec<Change> {
+    let conflicted = blocks.iter().filter(|block| block.is_conflicted());
+    let mut changes: Vec<Change> =
+        conflicted.map(|block| Change::conflict(block.file_name)).collect();
+    for StaleBlock { block, new_text } in stale_blocks(blocks, source, &MemoryList::Keep) {
+        if block.resolved.is_none() {
+            let old = block.text.as_ref().map(|text| json!(text));
+            let reason = "it no longer matches the context";
+            changes.push(Change::new(block.file_name, "block", old, Some(json!(new_text)), reason));
+        }
     }
     changes
 }
 
-/// Returns the writes that make the blocks match `docs` and, if they are given, `memories`.
-pub(crate) fn writes(blocks: &[Block], docs: &Docs, memories: Option<&str>) -> Result<Vec<Write>> {
-    let stale = stale_blocks(blocks, docs, memories);
+/// Returns the writes that make the blocks match `source` and `memories`.
+pub(crate) fn writes(
+    blocks: &[Block],
+    source: Source<'_>,
+    memories: &MemoryList,
+) -> Result<Vec<Write>> {
+    let stale = stale_blocks(blocks, source, memories);
     stale.iter().map(|stale| stale.block.write(&stale.new_text)).collect()
 }
 
@@ -118,23 +149,27 @@ pub(crate) fn refresh_memories(
     Ok(())
 }
 
-/// Finds the blocks that are out of date. Without `memories`, each block keeps the ones that it
-/// lists. Memories are never drift, because any two branches that added one would conflict here.
+/// Finds the blocks that are out of date. Memories are never drift, because any two branches that
+/// added one would conflict here.
 fn stale_blocks<'a>(
     blocks: &'a [Block],
-    docs: &Docs,
-    memories: Option<&str>,
+    source: Source<'_>,
+    memories: &MemoryList,
 ) -> Vec<StaleBlock<'a>> {
     if blocks.is_empty() {
         return Vec::new();
     }
-    let summary = views::for_agents(docs);
+    let summary = source.summary();
     let mut stale = Vec::new();
     for block in blocks {
-        let memories = memories.map_or_else(|| block.cleaned_memory_section(), str::to_owned);
+        let memories = match memories {
+            MemoryList::Keep => block.cleaned_memory_section(""),
+            MemoryList::Follow(new_list) => block.cleaned_memory_section(new_list),
+            MemoryList::Replace(new_list) => new_list.clone(),
+        };
         let separator = if memories.is_empty() || summary.ends_with("\n\n") { "" } else { "\n" };
         let new_text = format!("{summary}{separator}{memories}");
-        if !block.holds(&new_text) {
+        if block.resolved.is_some() || !block.holds(&new_text) {
             stale.push(StaleBlock { block, new_text });
         }
     }
@@ -147,14 +182,27 @@ fn equal_but_for_spacing(a: &str, b: &str) -> bool {
     a.eq(b)
 }
 
+/// Returns a memory's line without the anchors that end it.
+fn without_anchors(line: &str) -> Option<&str> {
+    Some(line.strip_suffix(')')?.rsplit_once(" (")?.0)
+}
+
 impl Block {
+    fn contents(&self) -> &[u8] {
+        self.resolved.as_deref().or(self.file_contents.as_deref()).unwrap_or_default()
+    }
+
+    fn is_conflicted(&self) -> bool {
+        self.resolved.is_some() || self.has_other_conflicts
+    }
+
     fn text(&self) -> &str {
         self.text.as_deref().unwrap_or("")
     }
 
     /// Tells whether the block already says `text`, in the encoding of its file.
     fn holds(&self, text: &str) -> bool {
-        let contents = self.file_contents.as_deref().unwrap_or_default();
+        let contents = self.contents();
         // `text` is compared as it would be read back, since not every encoding keeps it as it is.
         let Ok(rewritten) = MARKS.write(contents, text) else { return false };
         let (Some(current), Ok(Some(wanted))) = (&self.text, MARKS.read(&rewritten)) else {
@@ -187,12 +235,17 @@ impl Block {
     }
 
     /// Returns the memory section without the duplicates and stray lines that a merge or an edit
-    /// may have left in it.
-    fn cleaned_memory_section(&self) -> String {
+    /// may have left in it. A memory that `new_list` has under other anchors takes those.
+    fn cleaned_memory_section(&self, new_list: &str) -> String {
         let mut seen = HashSet::default();
         let mut list = String::new();
-        for line in self.memory_section().lines() {
-            if line.starts_with("- ") && seen.insert(line) {
+        for line in self.memory_section().lines().filter(|line| line.starts_with("- ")) {
+            let is_moved = |new: &&str| {
+                without_anchors(new).is_some_and(|claim| without_anchors(line) == Some(claim))
+            };
+            let is_current = new_list.lines().any(|new| new == line);
+            let line = new_list.lines().find(is_moved).filter(|_| !is_current).unwrap_or(line);
+            if seen.insert(line) {
                 list += &format!("{line}\n");
             }
         }
@@ -201,7 +254,7 @@ impl Block {
 
     /// Returns the write that gives the block `text`, and leaves the rest of its file as it is.
     fn write(&self, text: &str) -> Result<Write> {
-        let contents = self.file_contents.as_deref().unwrap_or_default();
+        let contents = self.contents();
         let new = MARKS.write(contents, text).map_err(|_| MARKS.damaged_error(self.file_name))?;
         Ok(Write {
             name: self.file_name.to_owned(),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
 use serde_json::Value;
 
 use super::folder::ContextFolder;
@@ -10,10 +9,11 @@ use super::names::{BASE_FILE, CONTEXT_FOLDER};
 use crate::base::error::{Error, Result};
 use crate::base::fs::decode;
 use crate::base::log::OkOrLog;
-use crate::context::format::conflict_markers::{Side, has_ancestor, keep_both_sides, keep_side};
+use crate::context::format::conflict_markers::{Side, has_ancestor, is_as_merged, keep_side};
 use crate::context::format::{Doc, file};
 use crate::context::merge::conflict::{self, Versions};
 use crate::context::merge::map_fields::tables_to_map;
+use crate::context::merge::moved_edits;
 use crate::git::Git;
 
 type ByFile<T> = BTreeMap<&'static str, T>;
@@ -46,7 +46,12 @@ pub(super) fn resolve(
     let resolve_from = |source| {
         let mut files = ByFile::new();
         for (&name, text) in texts {
-            files.insert(name, read_conflicted_file(git.as_ref(), name, text, source)?);
+            let mut file = read_conflicted_file(git.as_ref(), name, text, source)?;
+            if let Some(ancestor) = file.ancestor.as_mut().filter(|_| name == Doc::Map.file_name())
+            {
+                moved_edits::align(ancestor, &mut file.ours, &mut file.theirs);
+            }
+            files.insert(name, file);
         }
         resolve_files(&files, clean_base)
     };
@@ -109,9 +114,7 @@ fn read_conflicted_file(
     // Git numbers its stages: 1 is the common ancestor, 2 is ours and 3 is theirs.
     let path = format!("{CONTEXT_FOLDER}/{name}");
     let stages = [1, 2, 3].map(|stage| decode(git?.conflict_version(stage, &path)?));
-    let staged_lines: HashSet<&str> =
-        stages.iter().flatten().flat_map(|text| text.lines()).collect();
-    let is_unedited = keep_both_sides(text).lines().all(|line| staged_lines.contains(line));
+    let is_unedited = is_as_merged(text, &stages);
     let [mut ancestor, staged_ours, staged_theirs] = stages.each_ref().map(|stage| {
         file::parse(name, stage.as_ref()?.as_bytes()).ok_or_log("parse a stage of a conflict")
     });

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::base::Base;
+use super::blocks::Source;
 use super::folder::ContextFolder;
 use super::names::{AGENT_FILES, BASE_FILE};
 use super::stored::Stored;
 use super::transaction::Write;
 use super::{backups, blocks};
 use crate::base::error::{Error, Result};
-use crate::context::format::{Doc, file};
-use crate::context::merge::drift;
+use crate::context::format::{Doc, MemoryList, file};
+use crate::context::merge::drift::{self, Significance};
 use crate::context::merge::three_way::merge;
 
 /// One past update.
@@ -65,7 +67,7 @@ fn changed_fields(write: &Write) -> BTreeSet<String> {
 /// Returns the top-level fields that changed or, for the map, the modules. Minor changes are
 /// listed only if there are no others.
 fn changed_document_fields(doc: Doc, old: &Value, new: &Value) -> BTreeSet<String> {
-    let mut changes = drift::changes(doc, Some(old), new);
+    let mut changes = drift::changes(doc, Some(old), new, &Significance::default());
     changes.retain(|change| change.field != "updatedAt");
     if changes.iter().any(|change| change.is_significant) {
         changes.retain(|change| change.is_significant);
@@ -88,7 +90,7 @@ pub(crate) fn restore(
 ) -> Result<(String, Vec<String>)> {
     let _lock = folder.lock()?;
     let backup = find_backup(folder, wanted)?;
-    let mut docs = Stored::load_without_conflicts(folder)?.docs;
+    let Stored { mut docs, mut base, .. } = Stored::load_without_conflicts(folder)?;
     let mut writes = Vec::new();
     for update in backups::read(folder, &backup)? {
         file::refuse_newer(&update.name, update.old.as_deref())?;
@@ -97,6 +99,8 @@ pub(crate) fn restore(
             && let Some(value) = as_json(&undo.name, undo.new.as_deref())
         {
             docs.insert(doc, value);
+        } else if undo.name == BASE_FILE {
+            base = as_json(&undo.name, undo.new.as_deref()).map(Base::from_json);
         }
         if undo.new != undo.old {
             writes.push(undo);
@@ -107,7 +111,8 @@ pub(crate) fn restore(
     // because one agent's file may link to another.
     let restored_paths: Vec<_> =
         writes.iter().map(|write| folder.file_path(&write.name).ok()).collect();
-    for block_write in blocks::writes(&blocks::find(folder)?, &docs, None)? {
+    let source = Source { docs: &docs, base: base.as_ref() };
+    for block_write in blocks::writes(&blocks::find(folder)?, source, &MemoryList::Keep)? {
         if !restored_paths.contains(&folder.file_path(&block_write.name).ok()) {
             writes.push(block_write);
         }

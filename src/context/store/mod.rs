@@ -3,6 +3,7 @@
 pub(crate) mod adopt;
 pub(crate) mod backups;
 pub(crate) mod base;
+mod block_conflict;
 pub(crate) mod blocks;
 mod conflict;
 mod folder;

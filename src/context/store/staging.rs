@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::blocks;
+use super::blocks::{self, Source};
 use super::folder::ContextFolder;
 use super::names::{GITIGNORE_FILE, context_files};
 use super::stored::Stored;
+use super::transaction::Write;
 use crate::base::error::{Error, Result};
+use crate::context::format::MemoryList;
 use crate::git::Staged;
 
 /// Fails if staging would overwrite an edit that exists only in git's index.
@@ -26,7 +28,11 @@ pub(crate) fn check_nothing_is_lost(folder: &ContextFolder, staged: &Staged) -> 
 
 /// Stages the context's files. Of the agents' files it stages only the marked block, because the
 /// user may have left other changes to them unstaged on purpose.
-pub(crate) fn stage(folder: &ContextFolder, staged: &Arc<Staged>) -> Result<()> {
+pub(crate) fn stage(
+    folder: &ContextFolder,
+    staged: &Arc<Staged>,
+    memories: &MemoryList,
+) -> Result<()> {
     if folder.is_in_project() {
         let paths: Vec<String> = wholly_staged_files()
             .filter(|name| folder.has(name))
@@ -34,16 +40,33 @@ pub(crate) fn stage(folder: &ContextFolder, staged: &Arc<Staged>) -> Result<()> 
             .collect();
         staged.add(&paths)?;
     }
-    let docs = Stored::load(folder)?.docs;
+    let Stored { docs, base, .. } = Stored::load(folder)?;
     let staged_blocks = blocks::find(&folder.as_staged(staged))?;
-    for write in blocks::writes(&staged_blocks, &docs, None)? {
+    let source = Source { docs: &docs, base: base.as_ref() };
+    stage_writes(folder, staged, &blocks::writes(&staged_blocks, source, memories)?)
+}
+
+/// Applies `writes` to git's index, and leaves the working files alone.
+pub(crate) fn stage_writes(
+    folder: &ContextFolder,
+    staged: &Staged,
+    writes: &[Write],
+) -> Result<()> {
+    for write in writes {
         if let Some(path) = folder.path_in_project(&write.name)
-            && let Some(contents) = write.new
+            && let Some(contents) = &write.new
         {
-            staged.replace(&path, &contents)?;
+            staged.replace(&path, contents)?;
         }
     }
     Ok(())
+}
+
+/// Stages the files `names` of the context folder as they are on disk.
+pub(crate) fn stage_files(folder: &ContextFolder, names: &[String]) -> Result<()> {
+    let paths = names.iter().filter_map(|name| Some(folder.path_in_project(name)?.into_string()));
+    let paths: Vec<String> = paths.collect();
+    if paths.is_empty() { Ok(()) } else { Staged::read(&folder.root)?.add(&paths) }
 }
 
 fn wholly_staged_files() -> impl Iterator<Item = &'static str> {

@@ -29,6 +29,11 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    /// Stands for a context that has not been written.
+    pub(crate) fn of(docs: Docs, base: Base) -> Self {
+        Self { docs, base: Some(base), ..Self::default() }
+    }
+
     /// Loads the context, whose lock the caller holds. A file that cannot be parsed is an error, so
     /// that it is never overwritten.
     pub(crate) fn load(folder: &ContextFolder) -> Result<Self> {

@@ -6,46 +6,40 @@ use super::inline::{ModuleSummary, inline, label};
 use super::trim::Trimmed;
 use crate::base::text::json::{entries, items, strings};
 use crate::base::text::{budget, prose};
-use crate::context::format::decisions::is_in_force;
 use crate::context::format::{Doc, is_empty};
 
-const MAX_BRIEF_RATIONALE_CHARS: usize = 160;
 const MAX_COMMAND_CHARS: usize = 300;
 /// A list that is longer than this gets a line for each item.
 const MAX_INLINE_LIST_BYTES: usize = 120;
 const MAX_EXPORTS_PER_FILE: usize = 8;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
-    /// Each module and each decision in force gets one line.
-    Brief,
-    Full,
-}
-
-/// Renders `title` and then a section for each document. `heading_marks`, such as `##`, start the
-/// heading of each section.
-pub(super) fn render(
-    title: &str,
-    heading_marks: &str,
-    trimmed: &Trimmed,
-    detail: Detail,
-) -> String {
+/// Renders `title` and then a section for each document.
+pub(super) fn render(title: &str, trimmed: &Trimmed) -> String {
     let mut text = format!("{title}\n\n");
     for (&doc, value) in &trimmed.docs {
         let body = match doc {
-            Doc::Decisions => decisions(value, detail),
-            Doc::Map => map(value, detail),
-            _ => entries(value)
-                .filter(|(_, value)| !is_empty(value))
-                .map(|(key, value)| field(key, value))
-                .collect(),
+            Doc::Decisions => newest_first(value).map(decision).collect(),
+            Doc::Map => map(value),
+            _ => fields(value),
         };
-        if !body.is_empty() {
-            let body = escape_comments(&body);
-            text += &format!("{heading_marks} {}\n\n{body}\n", heading(doc));
-        }
+        text += &section(&format!("## {}", heading(doc)), &body);
     }
     text + &trimmed.omission_line()
+}
+
+/// Renders `body` under `heading`, or nothing if it is empty.
+pub(super) fn section(heading: &str, body: &str) -> String {
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("{heading}\n\n{}\n", escape_comments(body))
+    }
+}
+
+/// Renders a list item for each field of `document`.
+pub(super) fn fields(document: &Value) -> String {
+    let present = entries(document).filter(|(_, value)| !is_empty(value));
+    present.map(|(key, value)| field(key, value)).collect()
 }
 
 /// Keeps the project's own text from hiding what follows it, or from passing for a block's marker.
@@ -98,31 +92,18 @@ fn field_name(key: &str) -> String {
     name
 }
 
-fn commands(kind: &str, list: &Value) -> String {
+pub(super) fn commands(kind: &str, list: &Value) -> String {
     let quoted: Vec<String> = strings(list)
         .map(|command| format!("`{}`", prose::shorten(command, MAX_COMMAND_CHARS)))
         .collect();
     format!("{}: {}", label(kind), quoted.join(", "))
 }
 
-/// Renders the decisions, newest first.
-fn decisions(document: &Value, detail: Detail) -> String {
-    let Some(list) = document["decisions"].as_array() else { return String::new() };
-    let newest_first = list.iter().rev();
-    match detail {
-        Detail::Brief => newest_first.filter(|one| is_in_force(one)).map(brief_decision).collect(),
-        Detail::Full => newest_first.map(full_decision).collect(),
-    }
+pub(super) fn newest_first(document: &Value) -> impl Iterator<Item = &Value> {
+    document["decisions"].as_array().into_iter().flatten().rev()
 }
 
-fn brief_decision(decision: &Value) -> String {
-    let title = inline(&decision["title"]);
-    let status = if decision["status"] == "proposed" { " (proposed)" } else { "" };
-    let rationale = prose::shorten(&inline(&decision["rationale"]), MAX_BRIEF_RATIONALE_CHARS);
-    format!("- **{title}**{status}: {rationale}\n")
-}
-
-fn full_decision(decision: &Value) -> String {
+fn decision(decision: &Value) -> String {
     let [title, status, id, rationale] =
         ["title", "status", "id", "rationale"].map(|key| inline(&decision[key]));
     let mut text = format!("- **{title}** ({status}, id {id}): {rationale}\n");
@@ -134,33 +115,25 @@ fn full_decision(decision: &Value) -> String {
     text
 }
 
-fn map(map: &Value, detail: Detail) -> String {
+fn map(map: &Value) -> String {
     let mut text = String::new();
     let hubs: Vec<String> = items(&map["hubs"]).map(|hub| inline(&hub["file"])).collect();
     if !hubs.is_empty() {
-        text += &format!("- **Read first:** {}\n", hubs.join(", "));
+        text += &format!("- **Most imported:** {}\n", hubs.join(", "));
     }
-    text.extend(items(&map["modules"]).map(|entry| module(entry, detail)));
+    text.extend(items(&map["modules"]).map(module));
     text
 }
 
-fn module(module: &Value, detail: Detail) -> String {
+fn module(module: &Value) -> String {
     let ModuleSummary { title, notes, file_names, file_count } = ModuleSummary::of(module);
-    let mut text = format!("- {title}");
-    if detail == Detail::Full {
-        text += &format!(": {}", prose::count(file_count, "file"));
-    } else if !file_names.is_empty() {
-        text +=
-            &format!(": {}", budget::list_with_total(&file_names, file_names.len(), file_count));
-    }
+    let mut text = format!("- {title}: {}", prose::count(file_count, "file"));
     if let Some(notes) = notes {
         text += &format!(" · notes: {notes}");
     }
     text.push('\n');
-    if detail == Detail::Full {
-        for (name, entry) in file_names.iter().zip(items(&module["files"])) {
-            text += &file(name, entry);
-        }
+    for (name, entry) in file_names.iter().zip(items(&module["files"])) {
+        text += &file(name, entry);
     }
     text
 }

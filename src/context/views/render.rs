@@ -1,22 +1,20 @@
-//! The views of the context: the compact summary, query results, exports and the agents' block.
+//! The views of the context: the compact summary, query results and exports.
 
 use serde_json::{Value, json};
 
 use super::compact;
-use super::markdown::{self, Detail};
+use super::markdown;
 use super::memories::{self, MemoryLines};
 use super::select::{self, Filter, TestModules};
 use super::trim::{RankedParts, Trimmed};
 use crate::base::text::budget;
 use crate::base::text::json::pretty;
-use crate::context::format::{Doc, Docs, redact_document};
+use crate::context::format::{Doc, Docs};
 
 /// The budget of the compact view, unless the caller gives another.
 pub(crate) const DEFAULT_COMPACT_TOKENS: usize = 800;
-/// Agents read the block in every session, so it should cost about a page.
-const MAX_BLOCK_TOKENS: usize = 1000;
 
-/// The fields that the compact view and the agents' block leave out, whatever their budget.
+/// The fields that the compact view leaves out, whatever its budget.
 const OMITTED_FROM_SUMMARIES: &[(Doc, &[&str])] = &[
     (
         Doc::Project,
@@ -27,17 +25,6 @@ const OMITTED_FROM_SUMMARIES: &[(Doc, &[&str])] = &[
     (Doc::Constraints, &["documentation"]),
     (Doc::Map, &["stats", "retired"]),
 ];
-const ALSO_OMITTED_FROM_BLOCK: &[(Doc, &[&str])] =
-    &[(Doc::Architecture, &["directories", "reactPatterns"])];
-
-const BLOCK_INTRODUCTION: &str = "\
-<!-- Generated from .context/ by `lodemap update`. Edit those files, not this block. -->
-
-## Project Context
-
-Before searching, run `lodemap locate <task>` for the files to read. \
-After editing, run `lodemap impact` for the tests to run.";
-
 /// Renders one line for each document, for an agent's prompt. Memories get up to a third of the
 /// budget. `sessions` is the session.json that other programs may write.
 pub(crate) fn compact_summary(
@@ -49,6 +36,7 @@ pub(crate) fn compact_summary(
 ) -> String {
     let mut docs = filter.apply(docs);
     select::remove_fields(&mut docs, OMITTED_FROM_SUMMARIES);
+    select::remove_placeholders(&mut docs);
     let test_modules = if filter.topic.is_some() { TestModules::Keep } else { TestModules::Omit };
     select::abridge(&mut docs, test_modules);
 
@@ -80,9 +68,7 @@ pub(crate) fn query_markdown(docs: Docs, filter: &Filter, max_tokens: Option<usi
     if docs.is_empty() {
         return filter.no_match_message();
     }
-    render_within(&docs, max_tokens, |trimmed| {
-        markdown::render("# Query Results", "##", trimmed, Detail::Full)
-    })
+    render_within(&docs, max_tokens, |trimmed| markdown::render("# Query Results", trimmed))
 }
 
 /// Renders an object with a key for each document. `omitted` counts what the budget left out.
@@ -100,33 +86,18 @@ pub(crate) fn query_json(docs: Docs, filter: &Filter, max_tokens: Option<usize>)
 pub(crate) fn export_markdown(docs: Docs) -> String {
     let mut docs = Filter::default().apply(docs);
     select::abridge(&mut docs, TestModules::Omit);
-    markdown::render("# Project Context", "##", &Trimmed::whole(docs), Detail::Full)
+    markdown::render("# Project Context", &Trimmed::whole(docs))
 }
 
 /// Renders every document in full, as one object.
 pub(crate) fn export_json(docs: Docs) -> String {
     let object: Value = docs.into_iter().map(|(doc, value)| (doc.name(), value)).collect();
-    let is_one_line = |item: &Value| item.get("file").is_some();
+    let is_one_line = |key: Option<&str>, item: &Value| key.is_none() && item.get("file").is_some();
     pretty(&object, "  ", "", &is_one_line) + "\n"
 }
 
-/// Renders the summary for the marked block in files such as CLAUDE.md. It must hold nothing that
-/// can change without causing drift.
-pub(crate) fn for_agents(docs: &Docs) -> String {
-    let mut docs = Filter::default().apply(docs.clone());
-    select::remove_fields(&mut docs, OMITTED_FROM_SUMMARIES);
-    select::remove_fields(&mut docs, ALSO_OMITTED_FROM_BLOCK);
-    select::abridge(&mut docs, TestModules::Omit);
-    for document in docs.values_mut() {
-        redact_document(document);
-    }
-    render_within(&docs, Some(MAX_BLOCK_TOKENS), |trimmed| {
-        markdown::render(BLOCK_INTRODUCTION, "###", trimmed, Detail::Brief)
-    })
-}
-
 /// Renders as much of `docs` as fits into `max_tokens`.
-fn render_within(
+pub(super) fn render_within(
     docs: &Docs,
     max_tokens: Option<usize>,
     render: impl Fn(&Trimmed) -> String,

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::base::fs::RelPath;
 use crate::base::text::json::{entries, items};
+use crate::context::format::types::{NO_DESCRIPTION, UNKNOWN_LANGUAGE};
 use crate::context::format::{Doc, Docs, is_empty, items_mut};
 use crate::scan::role::FileRole;
 
@@ -147,6 +148,18 @@ pub(super) fn remove_fields(docs: &mut Docs, unwanted: &[(Doc, &[&str])]) {
         });
         !is_empty(value)
     });
+}
+
+/// Removes the values that stand where the format requires one and nothing is known.
+pub(super) fn remove_placeholders(docs: &mut Docs) {
+    for (doc, key, placeholder) in
+        [(Doc::Project, "description", NO_DESCRIPTION), (Doc::Stack, "language", UNKNOWN_LANGUAGE)]
+    {
+        if let Some(document) = docs.get_mut(&doc) {
+            retain_fields(document, |own, value| own != key || value != placeholder);
+        }
+    }
+    remove_fields(docs, &[]);
 }
 
 /// What a summary does with the modules that hold only tests.

@@ -56,6 +56,7 @@ fn field_priority(doc: Doc, field: &str) -> Priority {
         (Doc::Stack, _) => (55.0, 2.0),
 
         (Doc::Architecture, "type" | "dataFlow") => (90.0, 0.0),
+        (Doc::Architecture, "readFirst") => (86.0, 2.0),
         (Doc::Architecture, "entryPoints") => (80.0, 8.0),
         (Doc::Architecture, "conventions" | "patterns") => (62.0, 3.0),
         (Doc::Architecture, "apiEndpoints" | "routes") => (60.0, 2.0),

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::base::text::json::{entries, items};
+use crate::context::format::types::NO_DESCRIPTION;
 use crate::context::format::{Doc, Docs, sparse_json};
-use crate::context::infer::{NO_DESCRIPTION, PackageNames};
+use crate::context::infer::PackageNames;
 use crate::context::views::file_weight;
 
 const MAX_ENDPOINTS: usize = 40;
@@ -38,6 +39,7 @@ pub(super) fn extract(docs: &Docs, packages: &PackageNames, is_stored: bool) -> 
         "apiEndpoints": keep_keys(items(endpoints).take(MAX_ENDPOINTS), &["path", "methods", "file"]),
         "apiEndpointCount": (endpoint_count > 0).then_some(endpoint_count),
         "apiPrefix": api_prefix(endpoints),
+        "readFirst": field(Doc::Architecture, "readFirst"),
         "hubs": keep_keys(hubs, &["file", "importedBy"]),
         "modules": keep_keys(modules.into_iter(), &["path", "purpose"]),
         "relatedProjects": field(Doc::Project, "relatedProjects"),

@@ -91,7 +91,10 @@ impl ProjectSummary {
             ("Problem: ", self.problem.clone().unwrap_or_default()),
             ("Entry: ", list_items(&facts["entryPoints"], "file", None)),
             ("API: ", list_items(&facts["apiEndpoints"], "path", endpoint_count)),
-            ("Read first: ", list_items(&facts["hubs"], "file", None)),
+            (
+                "Read first: ",
+                prose::one_line(&Vec::from_iter(strings(&facts["readFirst"])).join(", ")),
+            ),
             ("Modules: ", list_items(&facts["modules"], "path", None)),
             ("Related: ", relations.join(", ")),
             ("Decisions: ", decision_count),

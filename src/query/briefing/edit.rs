@@ -9,10 +9,9 @@ use super::section::{Section, Topic};
 use crate::base::fs::{RelPath, RelPathBuf, confine};
 use crate::base::text::{budget, prose};
 use crate::index::{Checkout, Index};
-use crate::memory::{Anchor, Freshness, Memory};
 use crate::query::impact::{
     AffectedUse, ChangedDefinition, DefinitionChange, EditCheck, TestCommand, check_edit,
-    interface_digest,
+    interface_digest, is_stale_in,
 };
 use crate::query::symbols::uses::Certainty;
 use crate::scan::source::FileSource;
@@ -112,17 +111,8 @@ fn stale_memories(
     paths: &[RelPathBuf],
     edited: &[ChangedDefinition],
 ) -> Section {
-    let was_edited = |symbol: &String| {
-        let members = format!("{symbol}.");
-        edited.iter().any(|it| it.name == *symbol || it.name.starts_with(&members))
-    };
-    // Without a commit to compare with, it is not known which definitions were edited.
-    let is_affected = |anchor: &Anchor| {
-        anchor.freshness != Freshness::Current
-            && (edited.is_empty() || anchor.symbol.as_ref().is_none_or(was_edited))
-    };
     let memories = paths.iter().flat_map(|path| records.memories(path));
-    let stale = memories.filter(|memory: &Memory| memory.anchors.iter().any(is_affected));
+    let stale = memories.filter(|memory| is_stale_in(memory, edited));
     Section::new(Topic::StaleMemories, stale.map(|memory| Fact::of_memory(&memory)))
 }
 

@@ -29,7 +29,8 @@ const CHAT_WORDS: &str = "again ahead awesome carry cheers continue cool done fi
 /// States the code and the rules that `prompt` is about, as far as that is sure.
 pub(super) fn sections(checkout: &Checkout, prompt: &str) -> Vec<Section> {
     let Some(task) = task_in(prompt) else { return Vec::new() };
-    let options = LocateOptions { limit: MAX_FILES, needs_subject: true, ..LocateOptions::default() };
+    let options =
+        LocateOptions { limit: MAX_FILES, needs_subject: true, ..LocateOptions::default() };
     let Some(located) = locate::run(checkout, task, &options, None).ok_or_log("locate") else {
         return Vec::new();
     };

@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::answer::{CalleeMemory, Impact, ModuleNotes, RecordedDecision};
+use super::answer::{CalleeMemory, ChangedDefinition, Impact, ModuleNotes, RecordedDecision};
 use super::changes::Targets;
 use super::followed::Followed;
 use crate::base::fs::RelPathBuf;
 use crate::context::knowledge::{Knowledge, Record, RecordKind};
 use crate::context::record_files::RecordFiles;
 use crate::index::Index;
-use crate::memory::{AnchorResolver, AttachedMemories, Freshness, MemoryStore};
+use crate::memory::{AnchorResolver, AttachedMemories, Freshness, Memory, MemoryStore};
 use crate::query::symbols::calls::{self, Call};
 use crate::query::symbols::codebase::Codebase;
 use crate::query::symbols::definition::Definition;
@@ -103,4 +103,17 @@ pub(super) fn add_memories(
             impact.callee_memories.push(CalleeMemory { callee, certainty, memories });
         }
     }
+}
+
+/// Tells whether `memory` is stale in what was `edited`, and not only in its file's other definitions.
+pub(crate) fn is_stale_in(memory: &Memory, edited: &[ChangedDefinition]) -> bool {
+    let was_edited = |symbol: &String| {
+        let members = format!("{symbol}.");
+        edited.iter().any(|it| it.name == *symbol || it.name.starts_with(&members))
+    };
+    // Without a commit to compare with, it is not known which definitions were edited.
+    memory.anchors.iter().any(|anchor| {
+        anchor.freshness != Freshness::Current
+            && (edited.is_empty() || anchor.symbol.as_ref().is_none_or(was_edited))
+    })
 }

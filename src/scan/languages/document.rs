@@ -34,9 +34,14 @@ pub(crate) fn read(text: &str) -> FileFacts {
             index += if is_underlined { 2 } else { 1 };
             continue;
         }
-        if summary.is_none() && is_in_introduction(&sections) && is_prose(line) {
+        if summary.is_none() && is_in_introduction(&sections) {
             let end = lines.len().min(index + MAX_SUMMARY_LINES);
-            summary = Some(plain_first_sentence(&lines[index..end].join("\n")));
+            if is_prose(line) {
+                summary = Some(plain_first_sentence(&lines[index..end].join("\n")));
+            } else {
+                summary =
+                    html_paragraph(&lines[index..end]).map(|text| plain_first_sentence(&text));
+            }
         }
         index += 1;
     }
@@ -106,8 +111,20 @@ fn is_prose(line: &str) -> bool {
             || opening_link.is_match(line);
     // Some scripts put no spaces between words.
     opens_with_words
+        // AsciiDoc writes its badges and links as `image:…[…]`.
+        && !pattern!(r"^\w+::?\S*\[").is_match(line)
         && !line.trim_end().ends_with(':')
         && (line.split_whitespace().count() >= MIN_PROSE_WORDS || !line.is_ascii())
+}
+
+/// Returns the text of the `<p>` that opens `lines`, if that is a sentence and not a row of links.
+fn html_paragraph(lines: &[&str]) -> Option<String> {
+    lines.first().filter(|line| line.trim_start().starts_with("<p"))?;
+    let text = lines.join("\n");
+    let paragraph = pattern!(r"(?s)^\s*<p\b[^>]*>\s*((?:</?(?:b|i|em|strong|code)>|[^<])+)</p>");
+    let inner = paragraph.captures(&text)?.get(1)?.as_str();
+    let plain = prose::one_line(&pattern!("<[^>]*>").replace_all(inner, ""));
+    is_prose(&plain).then_some(plain)
 }
 
 /// Returns the first sentence of `markdown`, without links, bold marks or backticks.

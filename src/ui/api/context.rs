@@ -9,7 +9,7 @@ use super::code::Location;
 use crate::base::error::Result;
 use crate::context::operations::ImportSource;
 use crate::context::record::Annotation;
-use crate::context::update::UpdateOptions;
+use crate::context::update::{InitOptions, UpdateOptions};
 use crate::context::views::{DEFAULT_COMPACT_TOKENS, Filter};
 use crate::project::Project;
 
@@ -32,7 +32,7 @@ struct ModuleEdit {
 fn overview(project: &Project, _: NoArguments) -> Result<Value> {
     let mut drift = Value::Null;
     if project.context().folder().exists()? {
-        let report = project.context().diff(false)?;
+        let report = project.drift(false)?;
         drift = json!({"text": report.to_text(false), "fails": report.fails_check()});
     }
     let block = project.agent_block()?;
@@ -45,7 +45,7 @@ fn update(project: &Project, _: NoArguments) -> Result<Value> {
     if project.context().folder().exists()? {
         project.update(&UpdateOptions::default())?;
     } else {
-        project.init(false, ImportSource::Nothing)?;
+        project.init(InitOptions::default(), ImportSource::Nothing)?;
     }
     Ok(json!(true))
 }

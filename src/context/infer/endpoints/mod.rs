@@ -2,16 +2,21 @@
 //!
 //! Each file's routes are read alone. Then each gets the prefixes under which other files mount it.
 
+mod functions;
+mod global_prefix;
 mod mounts;
 mod patterns;
 mod routes;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use functions::{Function, FunctionMount, Functions, MountedFunctions};
+use global_prefix::GlobalPrefix;
 use mounts::{Mount, Mounts};
-use patterns::{MOUNTS, ROUTES};
+use patterns::{FUNCTION_MOUNTS, MOUNTS, ROUTES};
 use rayon::prelude::*;
-use routes::join_url;
+pub(super) use routes::ANY_METHOD;
+use routes::{Blocks, Route, join_url};
 
 use super::detectors::SERVER_FRAMEWORKS;
 use super::evidence::{Evidence, ecosystem_of};
@@ -25,8 +30,11 @@ use crate::scan::languages::Language;
 /// A file that declares routes, or mounts those of another.
 struct RouteFile {
     id: FileId,
-    endpoints: Vec<Endpoint>,
+    /// Each route, with the function that declares it.
+    routes: Vec<(Route, Option<Function>)>,
     mounts: Vec<Mount>,
+    function_mounts: Vec<FunctionMount>,
+    global_prefix: Option<GlobalPrefix>,
 }
 
 pub(super) fn infer(evidence: &Evidence<'_>) -> Vec<Endpoint> {
@@ -40,14 +48,58 @@ pub(super) fn infer(evidence: &Evidence<'_>) -> Vec<Endpoint> {
             mounts.add(evidence, file.id, mount);
         }
     }
+    let function_mounts = || files.iter().flat_map(|file| &file.function_mounts);
+    let declaring =
+        files.iter().flat_map(|file| &file.routes).filter_map(|(_, within)| within.as_ref());
+    let candidates = declaring.chain(function_mounts().map(|mount| &mount.within));
+    let functions = MountedFunctions::resolve(evidence.index, function_mounts(), candidates);
+    let package_of =
+        |file: &RouteFile| evidence.package_of(evidence.index.path(file.id)).map(Package::key);
+    let global_prefixes: BTreeMap<_, &GlobalPrefix> = files
+        .iter()
+        .filter_map(|file| Some((package_of(file), file.global_prefix.as_ref()?)))
+        .collect();
+
     let mut endpoints = Vec::new();
-    for file in files {
-        let prefix = mounts.prefix_of(file.id);
-        for endpoint in file.endpoints {
-            endpoints.push(Endpoint { path: join_url(&prefix, &endpoint.path), ..endpoint });
-        }
+    for file in &files {
+        let (prefix, global) = (mounts.prefix_of(file.id), global_prefixes.get(&package_of(file)));
+        let whole_path = |route: &Route, within: Option<&Function>| {
+            let inner = within.map(|function| functions.prefix_of(function)).unwrap_or_default();
+            let path = join_url(&prefix, &join_url(&inner, &route.path));
+            if let Some(global) = global { global.apply(path) } else { path }
+        };
+        endpoints.extend(file.endpoints(evidence.index, whole_path));
     }
     endpoints
+}
+
+pub(super) fn declares_routes(index: &Index, file: FileId) -> bool {
+    read_route_file(index, file).is_some()
+}
+
+impl RouteFile {
+    /// Returns the endpoints, sorted by path, each with all the methods that it answers.
+    fn endpoints(
+        &self,
+        index: &Index,
+        whole_path: impl Fn(&Route, Option<&Function>) -> String,
+    ) -> impl Iterator<Item = Endpoint> {
+        let mut methods_by_path: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for (route, within) in &self.routes {
+            let known = methods_by_path.entry(whole_path(route, within.as_ref())).or_default();
+            for method in &route.methods {
+                if !known.contains(method) {
+                    known.push(method.clone());
+                }
+            }
+        }
+        let file = index.path(self.id).to_string();
+        methods_by_path.into_iter().map(move |(path, methods)| Endpoint {
+            file: file.clone(),
+            path,
+            methods,
+        })
+    }
 }
 
 /// Returns the files that may declare routes: those of packages with a server framework, and Go
@@ -81,11 +133,27 @@ fn read_route_file(index: &Index, id: FileId) -> Option<RouteFile> {
     if let Some(tests_start) = text.find("\n#[cfg(test)]") {
         text.truncate(tests_start);
     }
-    if !ROUTES.is_match(ecosystem, &text) && !MOUNTS.is_match(ecosystem, &text) {
+    let is_about_routes = [&ROUTES, &MOUNTS, &FUNCTION_MOUNTS]
+        .iter()
+        .any(|patterns| patterns.is_match(ecosystem, &text));
+    if !is_about_routes && !text.contains(global_prefix::CALL) {
         return None;
     }
     let masked = (Language::for_path(path)?.family.mask)(path, &text);
     let code = MaskedCode::new(&text, &masked);
-    let endpoints = routes::declared_in(path, ecosystem, &code);
-    Some(RouteFile { id, endpoints, mounts: mounts::declared_in(ecosystem, &code) })
+    let (blocks, functions) = (Blocks::find(&code), Functions::of(index, id, &text));
+    let with_function = |route: Route| {
+        let within = functions.at(route.offset);
+        (route, within)
+    };
+    Some(RouteFile {
+        id,
+        routes: routes::declared_in(ecosystem, &code, &blocks)
+            .into_iter()
+            .map(with_function)
+            .collect(),
+        mounts: mounts::declared_in(ecosystem, &code),
+        function_mounts: functions::declared_in(ecosystem, &code, &blocks, &functions),
+        global_prefix: GlobalPrefix::declared_in(&code),
+    })
 }

@@ -16,7 +16,7 @@ use crate::scan::code::{MaskedCode, leading_name};
 use crate::scan::manifest::Ecosystem;
 
 /// How many mounts are followed outward. The limit ends a cycle of files that mount each other.
-const MAX_MOUNT_DEPTH: usize = 6;
+pub(super) const MAX_MOUNT_DEPTH: usize = 6;
 /// A longer line is generated code, and would be read again for each mount that it serves.
 const MAX_IMPORT_LINE_BYTES: usize = 2000;
 
@@ -131,7 +131,7 @@ fn import_named_in(index: &Index, importer: FileId, code: &str) -> Option<FileId
 }
 
 /// Returns the name that a file is imported by: `items` for both `items.js` and `items/index.js`.
-fn module_name(path: &RelPath) -> &str {
+pub(super) fn module_name(path: &RelPath) -> &str {
     match path.stem() {
         "index" | "__init__" | "mod" => path.parent().file_name(),
         stem => stem,

@@ -45,7 +45,12 @@ pub(super) static ROUTES: LazyLock<Patterns> = LazyLock::new(|| {
         // #[get("/items")]
         (Cargo, r#"#\[(\w+::)?(?P<method>get|post|put|patch|delete)\(\s*"(?P<path>[^"\n]*)""#),
         // .route("/items", get(list).post(add))
-        (Cargo, r#"\.route\(\s*"(?P<path>/[^"\n]*)"\s*,(?P<methods>(\s*\.?[\w:]+\([^()]*\))*)"#),
+        (Cargo, r#"\.route\(\s*"(?P<path>(/[^"\n]*)?)"\s*,(?P<methods>(\s*\.?[\w:]+\([^()]*\))*)"#),
+        // web::resource("/items").route(web::get().to(list))
+        (
+            Cargo,
+            r#"\bweb::resource\(\s*"(?P<path>[^"\n]*)"\s*\)(?P<methods>(\s*\.\w+\((?:[^()]|\([^()]*\))*\))*)"#,
+        ),
         // r.GET("/items", list)
         (
             Go,
@@ -63,8 +68,8 @@ pub(super) static ROUTES: LazyLock<Patterns> = LazyLock::new(|| {
 /// `parent`. With no `router`, the prefix is for the routes that name no variable either.
 pub(super) static PREFIXES: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::compile(&[
-        // @Controller('items')
-        (Npm, r#"@Controller\(\s*['"](?P<path>[^'"\n]*)['"]"#),
+        // @Controller('items') or @Controller({ path: 'items' })
+        (Npm, r#"@Controller\(\s*(\{[^{}]*?\bpath:\s*)?['"](?P<path>[^'"\n]*)['"]"#),
         // app.use('/items', router)
         (
             Npm,
@@ -75,6 +80,8 @@ pub(super) static PREFIXES: LazyLock<Patterns> = LazyLock::new(|| {
             Python,
             r#"\b(?P<router>\w+)\s*=\s*[\w.]*(APIRouter|Blueprint)\([^)]*?prefix\s*=\s*['"](?P<path>[^'"\n]*)['"]"#,
         ),
+        // r.Mount("/items", router)
+        (Go, r#"\b(?P<parent>\w+)\.Mount\(\s*"(?P<path>/[^"\n]*)"\s*,\s*(?P<router>\w+)\s*\)"#),
         // v1 := r.Group("/v1")
         (Go, r#"\b(?P<router>\w+)\s*:?=\s*(?P<parent>\w+)\.Group\(\s*"(?P<path>[^"\n]*)""#),
     ])
@@ -100,6 +107,20 @@ pub(super) static MOUNTS: LazyLock<Patterns> = LazyLock::new(|| {
         ),
         // .nest("/items", items::router())
         (Cargo, r#"\.nest\(\s*"(?P<path>/[^"\n]*)"\s*,\s*(?P<router>[\w:]+)"#),
+    ])
+});
+
+/// Each puts the routes of the `function` that it names under the prefix `path`, and under those of
+/// the blocks around it.
+pub(super) static FUNCTION_MOUNTS: LazyLock<Patterns> = LazyLock::new(|| {
+    Patterns::compile(&[
+        // r.Mount("/items", items.Routes()), r.Mount("/items", items{}.Routes()) or r.Route("/items", addItems)
+        (
+            Go,
+            r#"\.(Mount|Route)\(\s*"(?P<path>/[^"\n]*)"\s*,\s*(?P<function>\w+(?:(?:\{[^{}\n]*\}|\([^()\n]*\))?\.\w+)*)"#,
+        ),
+        // .service(items::list) or .configure(items::config)
+        (Cargo, r"\.(service|configure)\(\s*(?P<function>[\w:]+)\s*(\(\s*\)\s*)?,?\s*\)"),
     ])
 });
 

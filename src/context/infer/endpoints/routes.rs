@@ -6,9 +6,7 @@ use std::iter::successors;
 use regex::Captures;
 
 use super::patterns::{PREFIXES, ROUTES, group};
-use crate::base::fs::RelPath;
 use crate::base::text::pattern;
-use crate::context::format::types::Endpoint;
 use crate::scan::code::MaskedCode;
 use crate::scan::manifest::Ecosystem;
 
@@ -17,37 +15,38 @@ const MAX_PREFIX_BYTES: usize = 500;
 /// How many of the brackets around a route are searched for a prefix.
 const MAX_ENCLOSING_BRACKETS: usize = 32;
 
-/// Returns a file's endpoints, sorted by path, each with all the methods that it answers.
+/// Stands for the method of a route whose code does not say.
+pub(crate) const ANY_METHOD: &str = "handler";
+
+/// A route as one file declares it.
+pub(super) struct Route {
+    pub(super) path: String,
+    pub(super) methods: Vec<String>,
+    /// Where in the file it is declared.
+    pub(super) offset: usize,
+}
+
 pub(super) fn declared_in(
-    file: &RelPath,
     ecosystem: Ecosystem,
     code: &MaskedCode<'_>,
-) -> Vec<Endpoint> {
+    blocks: &Blocks<'_>,
+) -> Vec<Route> {
     let text = code.source;
-    let routes = ROUTES.find_all(ecosystem, text);
     let router_prefixes = router_prefixes(ecosystem, code);
-    let block_prefixes = block_prefixes(text);
     let has_url_list = text.contains("urlpatterns") || text.contains("starlette");
 
-    let mut methods_by_path: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for route in routes.iter().filter(|route| is_code(code, route)) {
+    let mut routes = Vec::new();
+    for route in ROUTES.find_all(ecosystem, text).iter().filter(|route| is_code(code, route)) {
         // `path(…)` is a route only in a list of URLs, and with `include` it is a mount.
         if route.name("view").is_some_and(|view| !has_url_list || view.as_str() == "include") {
             continue;
         }
         let prefix = router_prefixes.get(group(route, "router")).map_or("", String::as_str);
-        let path = join_url(prefix, &path_within_blocks(code, &block_prefixes, route));
-        let known = methods_by_path.entry(path).or_default();
-        for method in methods_of(route, ecosystem) {
-            if !known.contains(&method) {
-                known.push(method);
-            }
-        }
+        let offset = route.name("path").unwrap_or(route.get_match()).start();
+        let path = join_url(prefix, &blocks.prefixed(code, offset, group(route, "path")));
+        routes.push(Route { path, methods: methods_of(route, ecosystem), offset });
     }
-    methods_by_path
-        .into_iter()
-        .map(|(path, methods)| Endpoint { file: file.to_string(), path, methods })
-        .collect()
+    routes
 }
 
 /// Tells whether a match starts outside comments and strings, where masking changed nothing.
@@ -73,30 +72,38 @@ fn router_prefixes<'t>(ecosystem: Ecosystem, code: &MaskedCode<'t>) -> BTreeMap<
     prefixes
 }
 
-/// Finds Chi's `r.Route("/items", func(…) { … })`, which gives a prefix to every route inside the
-/// call. Maps the offset of the call's opening parenthesis to the prefix.
-fn block_prefixes(text: &str) -> BTreeMap<usize, &str> {
-    pattern!(r#"\.Route(\()\s*"(/[^"\n]*)""#)
-        .captures_iter(text)
-        .filter_map(|found| Some((found.get(1)?.start(), found.get(2)?.as_str())))
-        .collect()
-}
+/// The calls that give a prefix to every route inside them, by the offset of their opening parenthesis.
+pub(super) struct Blocks<'t>(BTreeMap<usize, &'t str>);
 
-/// Returns a route's path after the prefixes of the blocks around it.
-fn path_within_blocks(
-    code: &MaskedCode<'_>,
-    block_prefixes: &BTreeMap<usize, &str>,
-    route: &Captures<'_>,
-) -> String {
-    let innermost = code.enclosing_bracket(route.get_match().start());
-    let brackets = successors(innermost, |&open| code.enclosing_bracket(open));
-    let mut path = group(route, "path").to_owned();
-    for open in brackets.take(MAX_ENCLOSING_BRACKETS) {
-        if let Some(prefix) = block_prefixes.get(&open) {
-            path = join_url(prefix, &path);
+impl<'t> Blocks<'t> {
+    /// Finds Chi's `r.Route("/items", func(…) { … })`, and each call that is chained to Actix's
+    /// `web::scope("/items")`.
+    pub(super) fn find(code: &MaskedCode<'t>) -> Self {
+        let mut prefixes = BTreeMap::new();
+        for found in pattern!(r#"(\.Route|\bscope)(\()\s*"([^"\n]*)""#).captures_iter(code.source) {
+            let (Some(open), Some(prefix)) = (found.get(2), found.get(3)) else { continue };
+            if &found[1] == ".Route" {
+                prefixes.insert(open.start(), prefix.as_str());
+                continue;
+            }
+            let chained_call = |&open: &usize| {
+                let after = code.closing_bracket(open) + 1;
+                let call = pattern!(r"^\s*\.\w+\(").find(code.text_from(after))?;
+                Some(after + call.end() - 1)
+            };
+            let calls = successors(chained_call(&open.start()), chained_call);
+            prefixes.extend(calls.map(|open| (open, prefix.as_str())));
         }
+        Self(prefixes)
     }
-    path
+
+    /// Returns `path` after the prefixes of the blocks around `offset`.
+    pub(super) fn prefixed(&self, code: &MaskedCode<'_>, offset: usize, path: &str) -> String {
+        let brackets =
+            successors(code.enclosing_bracket(offset), |&open| code.enclosing_bracket(open));
+        let prefixes = brackets.take(MAX_ENCLOSING_BRACKETS).filter_map(|open| self.0.get(&open));
+        prefixes.fold(path.to_owned(), |path, prefix| join_url(prefix, &path))
+    }
 }
 
 /// Returns the HTTP methods that a route answers, or `handler` where the code does not say.
@@ -110,7 +117,7 @@ fn methods_of(route: &Captures<'_>, ecosystem: Ecosystem) -> Vec<String> {
     }
     // Python's `@app.route` answers GET unless it is told otherwise.
     let is_route_decorator = ecosystem == Ecosystem::Python && route.name("methods").is_some();
-    vec![if is_route_decorator { "GET" } else { "handler" }.to_owned()]
+    vec![if is_route_decorator { "GET" } else { ANY_METHOD }.to_owned()]
 }
 
 /// Joins two parts of a URL's path with one slash between them and one in front.

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::fields::{person, text};
-use super::package::{Dependency, DependencyKind, Package};
+use super::package::{Dependency, DependencyKind, Package, Program};
 use crate::base::fs::RelPath;
-use crate::base::text::json::{entries, items};
+use crate::base::text::json::{entries, items, strings};
 use crate::scan::manifest::Ecosystem;
 use crate::scan::tree::FileTree;
 
@@ -14,14 +14,20 @@ const DEPENDENCY_TABLES: [(&str, DependencyKind); 2] =
 
 pub(super) fn read(tree: &FileTree<'_>, folder: &RelPath) -> Option<Package> {
     let json = tree.read_manifest(&folder.child("composer.json"))?;
+    let is_application = json["type"] == "application";
+    let program = |file: &str| {
+        let target = folder.join(file).filter(|_| is_application)?;
+        Some(Program { name: target.stem().to_owned(), target: target.into_string() })
+    };
     Some(Package {
+        programs: strings(&json["bin"]).filter_map(program).collect(),
         name: text(&json["name"]),
         description: text(&json["description"]),
         license: text(&json["license"]),
         authors: items(&json["authors"]).filter_map(person).collect(),
         runtime: text(&json["require"]["php"]).map(|version| format!("PHP {version}")),
         dependencies: dependencies(&json),
-        is_library: json["name"].is_string() && json["type"] != "project",
+        is_library: json["name"].is_string() && json["type"] != "project" && !is_application,
         test_command: command(&json, "test", "phpunit"),
         lint_command: command(&json, "lint", "phpstan"),
         ..Package::new(Ecosystem::Php, folder)

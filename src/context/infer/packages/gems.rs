@@ -8,8 +8,12 @@ use crate::scan::tree::FileTree;
 
 /// How a gem's name starts, and the command that such a gem provides. The first match wins.
 type Commands = [(&'static str, &'static str)];
-const TEST_COMMANDS: &Commands =
-    &[("rspec", "rspec"), ("rails", "rails test"), ("minitest", "rake test")];
+const TEST_COMMANDS: &Commands = &[
+    ("rspec", "rspec"),
+    ("rails", "rails test"),
+    ("minitest", "rake test"),
+    ("test-unit", "rake test"),
+];
 const LINT_COMMANDS: &Commands = &[("rubocop", "rubocop")];
 
 pub(super) fn read(tree: &FileTree<'_>, folder: &RelPath) -> Package {

@@ -19,7 +19,9 @@ mod xml;
 
 use std::collections::BTreeSet;
 
-pub(super) use package::{DependencyKind, Package, PackageKey, normalize_name};
+pub(super) use package::{
+    Dependency, DependencyKind, Package, PackageKey, Program, normalize_name,
+};
 
 use super::product::is_product_file;
 use crate::base::fs::RelPath;

@@ -27,6 +27,8 @@ pub(crate) struct Package {
     pub(crate) library_file: Option<RelPathBuf>,
     /// Whether its manifest offers it for others to import.
     pub(crate) is_library: bool,
+    /// Whether it is a desktop application, which the format has no type for.
+    pub(crate) is_desktop_application: bool,
     /// Whether the packages below it are its members, which its commands build and test too.
     pub(crate) is_workspace: bool,
     /// The commands that the manifest alone tells. `commands.rs` works out those of npm, Python,
@@ -55,6 +57,7 @@ impl Package {
             programs: Vec::new(),
             library_file: None,
             is_library: false,
+            is_desktop_application: false,
             is_workspace: false,
             build_command: None,
             test_command: None,
@@ -93,12 +96,14 @@ pub(crate) struct Dependency {
     /// The version requirement, which is `*` if the manifest gives none.
     pub(crate) version: String,
     pub(crate) kind: DependencyKind,
+    /// Whether so little uses it that it is no clue to what the project is built with.
+    pub(crate) is_incidental: bool,
 }
 
 impl Dependency {
     pub(super) fn new(name: &str, version: Option<&str>, kind: DependencyKind) -> Self {
         let version = version.map(str::trim).filter(|version| !version.is_empty()).unwrap_or("*");
-        Self { name: name.to_owned(), version: version.to_owned(), kind }
+        Self { name: name.to_owned(), version: version.to_owned(), kind, is_incidental: false }
     }
 }
 

@@ -53,6 +53,7 @@ pub(super) fn read(tree: &FileTree<'_>, folder: &RelPath) -> Package {
         dependencies: manifests.dependencies(tree, folder),
         programs: manifests.programs(),
         is_library: manifests.has_library_classifier(),
+        is_desktop_application: project["gui-scripts"].is_object() || setup.mentions("gui_scripts"),
         is_workspace: pyproject["tool"]["uv"]["workspace"].is_object(),
         manifest: pyproject,
         ..Package::new(Ecosystem::Python, folder)

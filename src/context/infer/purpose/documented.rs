@@ -16,7 +16,8 @@ const DESCRIPTION_FIELDS: [(&str, &str); 3] = [
 ];
 
 /// Parts of legal notices, of directives to tools and of what generators write, in lower case.
-const BOILERPLATE: [&str; 12] = [
+const BOILERPLATE: [&str; 13] = [
+    "do not edit",
     "copyright",
     "licensed under",
     "spdx",
@@ -32,7 +33,8 @@ const BOILERPLATE: [&str; 12] = [
 ];
 
 /// The starts of a remark or of a pointer to somewhere else, in lower case.
-const REMARK_OPENINGS: [&str; 4] = ["note:", "warning", "see ", "for "];
+const REMARK_OPENINGS: [&str; 10] =
+    ["note:", "warning", "see ", "for ", "when ", "if ", "to ", "we ", "please ", "do not "];
 
 /// Returns the summary in the doc comment of a file that stands for the folder, such as its
 /// `__init__.py`, or the `shop.rs` beside `shop/`.
@@ -42,6 +44,7 @@ pub(super) fn doc_comment(index: &Index, folder: &RelPath, files: &[FileId]) -> 
         .iter()
         .copied()
         .filter(|&file| stands_for_folder(index.path(file), folder))
+        .filter(|&file| index.document(file).is_some_and(|document| !document.is_generated))
         .chain(file_beside)
         .filter_map(|file| index.outline_without_symbols(file).summary)
         .find(|summary| is_informative(summary))
@@ -76,8 +79,10 @@ pub(super) fn package_description(index: &Index, folder: &RelPath) -> Option<Str
 pub(crate) fn is_informative(summary: &str) -> bool {
     let lower = summary.to_lowercase();
     // Some scripts, such as Chinese, put no spaces between words.
-    let has_several_words = summary.split_whitespace().count() > 1 || !summary.is_ascii();
+    let own_words = lower.strip_prefix("package ").unwrap_or(&lower);
+    let has_several_words = own_words.split_whitespace().count() > 1 || !summary.is_ascii();
     has_several_words
+        && !summary.contains("<a ")
         && !BOILERPLATE.iter().any(|part| lower.contains(part))
         && !REMARK_OPENINGS.iter().any(|opening| lower.starts_with(opening))
 }

@@ -1,9 +1,11 @@
 //! Guessing what a module is for from its folder's name or from what it exports.
 
+use foldhash::HashSet;
+
 use crate::base::fs::RelPath;
 use crate::base::text::is_listed;
 use crate::context::infer::product::is_product_folder;
-use crate::fulltext::words;
+use crate::fulltext::{Term, words};
 use crate::index::Index;
 use crate::scan::languages::Language;
 use crate::scan::{FileId, role};
@@ -24,7 +26,7 @@ const BY_NAME: &FolderNames = &[
     ("api", "API"),
     ("routes routers", "Route definitions"),
     ("router routing", "Routing"),
-    ("controllers handlers", "Request handlers"),
+    ("controllers handlers", REQUEST_HANDLERS),
     ("middleware middlewares", "Middleware"),
     ("webhooks", "Webhook handlers"),
     ("server", "Server"),
@@ -39,7 +41,7 @@ const BY_NAME: &FolderNames = &[
     ("core", "Core logic"),
     ("services", "Services"),
     ("domain", "Domain logic"),
-    ("features modules", "Feature modules"),
+    ("features", "Feature modules"),
     ("lib", "Library code"),
     ("utils util helpers utilities", "Utility functions"),
     ("runtime", "Runtime environment helpers"),
@@ -48,7 +50,7 @@ const BY_NAME: &FolderNames = &[
     ("types typings", "Type definitions"),
     ("db database", "Database layer"),
     ("migrations", "Migrations"),
-    ("models", "Data models"),
+    ("models", DATA_MODELS),
     ("schema schemas", "Data schemas"),
     ("ingest ingesters ingestion", "Data ingestion"),
     ("pipelines", "Pipeline stages"),
@@ -60,7 +62,7 @@ const BY_NAME: &FolderNames = &[
     ("cli", "Command-line interface"),
     ("bin", "Executable entry points"),
     ("cmd", "Command entry points"),
-    ("internal", "Internal packages"),
+    ("internal", "Internal code"),
     ("pkg", "Library packages"),
     ("packages crates", "Workspace packages"),
     ("apps", "Workspace applications"),
@@ -83,6 +85,12 @@ const BY_NAME_WITH_REACT: &FolderNames = &[
 ];
 
 const REACT_HOOKS: &str = "React hooks";
+/// Charts and settings have controllers too, so this takes a sign of HTTP.
+const REQUEST_HANDLERS: &str = "Request handlers";
+/// So do machine learning and user interfaces have models.
+const DATA_MODELS: &str = "Data models";
+const HTTP_WORDS: [&str; 5] = ["req", "request", "http", "params", "route"];
+const LEARNING_WORDS: [&str; 3] = ["tensor", "layer", "epoch"];
 
 /// The names in [`BY_NAME`] that mean the same at the end of a longer one, such as `api_routes`.
 const MEANINGFUL_LAST_WORDS: &str = "components controllers examples handlers helpers migrations \
@@ -103,7 +111,7 @@ const BY_EXPORTS: &[ExportNaming] = &[
     },
     ExportNaming { first_words: "", last_words: "schema", purpose: "Schema definitions" },
     ExportNaming { first_words: "use", last_words: "", purpose: REACT_HOOKS },
-    ExportNaming { first_words: "", last_words: "handler controller", purpose: "Request handlers" },
+    ExportNaming { first_words: "", last_words: "handler controller", purpose: REQUEST_HANDLERS },
     ExportNaming { first_words: "", last_words: "service repository store", purpose: "Services" },
 ];
 
@@ -111,6 +119,20 @@ const BY_EXPORTS: &[ExportNaming] = &[
 const MIN_EXPORTS: usize = 3;
 /// This share of the exports must be named in the same way.
 const MIN_FITTING_PERCENT: usize = 60;
+
+/// Tells whether the words in `files` bear out a guessed `purpose` that its name alone does not prove.
+pub(super) fn is_plausible(index: &Index, files: &[FileId], purpose: &str) -> bool {
+    let most_have_any = |words: &[&str]| {
+        let having: HashSet<FileId> =
+            words.iter().flat_map(|word| index.files_with(Term::word(word))).collect();
+        2 * files.iter().filter(|file| having.contains(file)).count() >= files.len()
+    };
+    match purpose {
+        REQUEST_HANDLERS => files.is_empty() || most_have_any(&HTTP_WORDS),
+        DATA_MODELS => files.is_empty() || !most_have_any(&LEARNING_WORDS),
+        _ => true,
+    }
+}
 
 /// Guesses from the folder's whole name, or else from its last word.
 pub(super) fn from_name(index: &Index, folder: &RelPath, files: &[FileId]) -> Option<&'static str> {

@@ -21,7 +21,9 @@ pub(crate) fn module_purpose(index: &Index, module: &str) -> Option<String> {
         .ids_within(folder)
         .filter(|&file| index.file(file).is_mapped() && module_of(index.path(file)) == module)
         .partition(|&file| index.file(file).role.is_test);
-    if files.is_empty() && !tests.is_empty() {
+    let is_code = |file: FileId| index.file(file).is_mapped() && !index.file(file).role.is_test;
+    // A folder may have tests of its own, and the code that they test in its subfolders.
+    if files.is_empty() && !tests.is_empty() && !index.ids_within(folder).any(is_code) {
         let is_fixture = folder.split('/').any(|name| is_listed("fixtures testdata", name));
         return Some(if is_fixture { "Test fixtures" } else { "Tests" }.to_owned());
     }
@@ -32,5 +34,6 @@ pub(crate) fn module_purpose(index: &Index, module: &str) -> Option<String> {
     }
     guess::from_name(index, folder, &files)
         .or_else(|| guess::from_exports(index, &files))
+        .filter(|purpose| guess::is_plausible(index, &files, purpose))
         .map(str::to_owned)
 }

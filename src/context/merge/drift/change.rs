@@ -71,6 +71,12 @@ impl Change {
         }
     }
 
+    /// Stands for a whole file that git left in conflict.
+    pub(crate) fn conflict(file: &str) -> Self {
+        let reason = "a git merge left it in conflict";
+        Self { kind: ChangeKind::Modified, ..Self::new(file, CONFLICT_FIELD, None, None, reason) }
+    }
+
     /// Tells whether the change concerns only a purpose or notes, as `lodemap annotate` writes them.
     /// The base does not list such edits, because any two branches that made one would conflict.
     pub(crate) fn is_annotation(&self) -> bool {
@@ -116,6 +122,16 @@ impl Change {
         };
         let field = shorten(&self.field, MAX_LINE_CHARS);
         format!("{heading_indent}{symbol} {field} · {}\n{}", self.reason, self.diff(diff_indent))
+    }
+
+    /// Names what changed and why, in a few words.
+    pub(crate) fn brief(&self) -> String {
+        let field = self.field.strip_prefix("modules.").unwrap_or(&self.field);
+        let subject = match field.split_once(".files.") {
+            Some((_, in_file)) => in_file.rsplit_once('.').map_or(in_file, |(file, _)| file),
+            None => field.trim_end_matches(".files"),
+        };
+        format!("{} ({})", shorten(subject, MAX_LINE_CHARS), self.reason)
     }
 
     /// Renders the change like a hunk of a patch.

@@ -1,26 +1,26 @@
 //! Comparing two versions of a document, and deciding which differences are significant.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use super::change::{Change, ChangeKind};
-use crate::base::text::json::{items, strings};
+use super::significance::{Significance, Verdict};
+use crate::base::text::json::items;
 use crate::context::format::{Doc, is_dependency_table, is_empty};
 use crate::context::merge::members::{Members, interleave, same_shape};
 
-/// The fields of the map that follow from other fields, or that change with almost every edit.
-const DERIVED_MAP_FIELDS: [&str; 7] =
-    ["lines", "importedBy", "rank", "dependsOn", "dependedOnBy", "tests", "truncated"];
-
 /// Returns what would change in `doc` if `old` became `new`.
-pub(crate) fn changes(doc: Doc, old: Option<&Value>, new: &Value) -> Vec<Change> {
+pub(crate) fn changes(
+    doc: Doc,
+    old: Option<&Value>,
+    new: &Value,
+    significance: &Significance<'_>,
+) -> Vec<Change> {
     if old.is_none() {
         return vec![Change::new(doc.file_name(), doc.name(), None, None, "the file is missing")];
     }
     let mut changes = Vec::new();
     visit_differences(&mut Vec::new(), old, Some(new), &mut |path, old, new| {
-        changes.push(describe_change(doc, path, old, new));
+        changes.push(describe_change(doc, path, old, new, significance));
     });
     changes
 }
@@ -89,7 +89,11 @@ fn visit_differences(
 
 /// Objects and lists of objects are compared member by member. A list of scalars is one value, and
 /// so is anything that was added or removed whole, except for a table of dependencies.
-fn is_compared_by_member(path: &[String], old: Option<&Value>, new: Option<&Value>) -> bool {
+pub(crate) fn is_compared_by_member(
+    path: &[String],
+    old: Option<&Value>,
+    new: Option<&Value>,
+) -> bool {
     let has_fields = |value: &Value| value.is_object() || items(value).any(Value::is_object);
     let is_in_both = old.is_some() && new.is_some();
     let is_table = matches!(path, [key] if is_dependency_table(key));
@@ -100,25 +104,15 @@ fn names_not_in(members: &Members<'_>, other: &Members<'_>) -> Value {
     members.keys().map(|key| &*key.name).filter(|name| !other.contains_name(name)).collect()
 }
 
-/// Why a value changed, and whether that is drift outside a strict check.
-struct Verdict {
-    reason: &'static str,
-    is_significant: bool,
-}
-
-impl Verdict {
-    fn significant(reason: &'static str) -> Self {
-        Self { reason, is_significant: true }
-    }
-
-    fn minor(reason: &'static str) -> Self {
-        Self { reason, is_significant: false }
-    }
-}
-
-fn describe_change(doc: Doc, path: &[String], old: Option<&Value>, new: Option<&Value>) -> Change {
+fn describe_change(
+    doc: Doc,
+    path: &[String],
+    old: Option<&Value>,
+    new: Option<&Value>,
+    significance: &Significance<'_>,
+) -> Change {
     let keys: Vec<&str> = path.iter().map(String::as_str).collect();
-    let Verdict { reason, is_significant } = classify(doc, &keys, old, new);
+    let Verdict { reason, is_significant } = significance.of(doc, &keys, old, new);
     // A whole module is too much to show, so the paths of its files stand for it.
     let shown = |value: &Value| match keys[..] {
         ["modules", _] => items(&value["files"]).map(|entry| entry["file"].clone()).collect(),
@@ -127,61 +121,4 @@ fn describe_change(doc: Doc, path: &[String], old: Option<&Value>, new: Option<&
     let change =
         Change::new(doc.file_name(), &path.join("."), old.map(shown), new.map(shown), reason);
     Change { is_significant, ..change }
-}
-
-fn classify(doc: Doc, path: &[&str], old: Option<&Value>, new: Option<&Value>) -> Verdict {
-    let unless_reordered =
-        |reason| Verdict { reason, is_significant: string_set(old) != string_set(new) };
-    match (doc, path) {
-        (Doc::Map, ["modules", _]) if old.is_none() => Verdict::significant("a new module"),
-        (Doc::Map, ["modules", _]) => Verdict::significant("the module is gone"),
-        (Doc::Map, ["modules", _, "files"]) => Verdict::significant("files came or went"),
-        (Doc::Map, ["modules", .., "exports"]) => unless_reordered("its exports changed"),
-        (Doc::Map, [.., "exportCount" | "exportDigest"]) => {
-            Verdict::significant("its exports changed")
-        }
-        (Doc::Map, [.., "imports"]) => unless_reordered("its imports changed"),
-        (Doc::Map, [.., key]) if DERIVED_MAP_FIELDS.contains(key) => {
-            Verdict::minor("counted again")
-        }
-        (Doc::Map, ["stats" | "hubs", ..]) | (_, [.., "fileCount"]) => {
-            Verdict::minor("counted again")
-        }
-        (Doc::Stack, ["dependencies" | "devDependencies", _]) => classify_dependency(old, new),
-        (Doc::Project, ["projectVersion"]) if old.is_some() && new.is_some() => {
-            Verdict::minor("the project's version changed")
-        }
-        _ => Verdict {
-            reason: "inferred from the code",
-            is_significant: old.into_iter().chain(new).any(|value| !is_empty(value)),
-        },
-    }
-}
-
-fn classify_dependency(old: Option<&Value>, new: Option<&Value>) -> Verdict {
-    match (old, new) {
-        (Some(old), Some(new)) if major_versions(old) == major_versions(new) => {
-            Verdict::minor("a minor version change")
-        }
-        (Some(_), Some(_)) => Verdict::significant("a new major version"),
-        (None, Some(_)) => Verdict::significant("a new dependency"),
-        (_, None) => Verdict::significant("no longer a dependency"),
-    }
-}
-
-fn string_set(list: Option<&Value>) -> BTreeSet<&str> {
-    list.into_iter().flat_map(strings).collect()
-}
-
-/// Returns the major version of each alternative in a requirement, ignoring upper bounds. For
-/// `<3, >=1.2 || ^4.0` these are 1 and 4.
-fn major_versions(requirement: &Value) -> BTreeSet<&str> {
-    let Some(requirement) = requirement.as_str() else { return BTreeSet::new() };
-    requirement.split("||").filter_map(major_version).collect()
-}
-
-fn major_version(range: &str) -> Option<&str> {
-    let is_lower_bound = |bound: &&str| !bound.trim_start().starts_with(['<', '!']);
-    let bound = range.split(',').find(is_lower_bound).unwrap_or(range);
-    bound.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())
 }

@@ -6,7 +6,9 @@
 mod change;
 mod compare;
 mod report;
+mod significance;
 
 pub(crate) use change::{CONFLICT_FIELD, Change, ChangeKind};
-pub(crate) use compare::{changes, manual_edits};
+pub(crate) use compare::{changes, is_compared_by_member, manual_edits};
 pub(crate) use report::DriftReport;
+pub(crate) use significance::Significance;
