@@ -10,6 +10,14 @@ const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 const BRANCH: &str = "lodemap/update-context";
 /// Keeps one pull request's state in files, and logs what changes it.
 const GH: &str = r#"#!/bin/sh
+if [ "$1" = api ]; then
+  for word; do case $word in body=@*) body=${word#body=@} ;; POST | PATCH) method=$word ;; esac; done
+  [ "$2" != user ] || exit 1
+  [ -n "$method" ] || { [ ! -f "$STATE/comment" ] || echo 7; exit; }
+  [ -z "$READ_ONLY" ] || exit 1
+  cp "$body" "$STATE/comment" && echo "$method" >>"$STATE/log" && echo https://example.com/comment/7
+  exit
+fi
 action=$2
 case $action in create | edit | close) echo "$action" >>"$STATE/log" ;; esac
 while [ $# -gt 0 ]; do
@@ -116,6 +124,60 @@ fn guard_mode_fails_on_drift_with_annotations_and_a_summary() {
         (job.checkout.git(&["status", "--short"]), site.state("log")),
         (String::new(), String::new())
     );
+}
+
+#[test]
+fn a_review_keeps_one_comment_or_falls_back_on_the_summary() {
+    let author = Repo::with_context(SHOP);
+    let target = "src/http/cookie.ts:parseCookie";
+    author.ok(&["memory", "add", "Ask @octocat `first`, see #1 <img src=x>", "--file", target]);
+    author.ok(&[
+        "decision",
+        "Split on semicolons",
+        "--rationale",
+        "The RFC",
+        "--files",
+        "src/http",
+    ]);
+    author.commit("Remember");
+    let site = Site::new(author);
+    site.author.git(&["checkout", "-qb", "work"]);
+    let changed = site
+        .author
+        .read("src/http/cookie.ts")
+        .replace("header: string", "header: string, strict: boolean");
+    site.push("src/http/cookie.ts", &changed);
+    site.author.git(&["checkout", "-q", "main"]);
+    site.push("src/unrelated.ts", "export function unrelated() {}\n");
+
+    let inputs = [
+        ("INPUT_REVIEW", "true"),
+        ("PULL_REQUEST", "1"),
+        ("GITHUB_BASE_REF", "main"),
+        ("GITHUB_REPOSITORY", "a/b"),
+    ];
+    for clone in [&["--branch=work"][..], &["--branch=work", "--depth=1"]] {
+        assert_eq!(
+            site.job(clone, &inputs).passed().file("GITHUB_OUTPUT"),
+            "comment=https://example.com/comment/7\n"
+        );
+        let comment = site.state("comment");
+        assert_has(
+            &comment,
+            &[
+                "`parseCookie` has a new signature",
+                "`src/http/server.ts:5` uses `parseCookie`",
+                "makes stale\n\n- `` Ask @octocat `first`, see #1 <img src=x> ``",
+                "Decision: `Split on semicolons`",
+                "`tests/cookie.test.ts`",
+            ],
+        );
+        assert!(!comment.contains("unrelated"), "{comment}");
+    }
+    assert_eq!(site.state("log"), "POST\nPATCH\n");
+
+    let job = site.job(&["--branch=work"], &[&inputs[..], &[("READ_ONLY", "1")]].concat()).passed();
+    assert_has(&job.file("GITHUB_STEP_SUMMARY"), &["has a new signature"]);
 }
 
 #[test]

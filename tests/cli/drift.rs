@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn only_real_changes_are_drift_unless_strict() {
     type Change = fn(&Repo);
-    let changes: [(&str, Change, bool); 10] = [
+    let changes: [(&str, Change, bool); 11] = [
         ("a longer file", |repo| repo.append("src/index.ts", "\n// more\n"), false),
         ("a file that is not code", |repo| repo.write("src/logo.svg", ""), false),
         ("a minor version", |repo| repo.depend_on("express", "^4.19.0"), false),
@@ -24,7 +24,8 @@ fn only_real_changes_are_drift_unless_strict() {
         ),
         ("an export", |repo| repo.append("src/index.ts", "export const a = 1\n"), true),
         ("an import", |repo| repo.append("src/index.ts", "import './cart/total'\n"), true),
-        ("a deleted file", |repo| repo.remove("tests/server.test.ts"), true),
+        ("a deleted test", |repo| repo.remove("tests/server.test.ts"), false),
+        ("a deleted file", |repo| repo.remove("src/index.ts"), true),
         ("an inferred fact", |repo| repo.write(".editorconfig", ""), true),
     ];
     for (what, change, is_drift) in changes {

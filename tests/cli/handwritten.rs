@@ -66,6 +66,7 @@ fn names_from_the_repository_stay_on_their_line() {
     let name = format!("a\x1b[31m\n# Heading\u{2028}\u{202e}\n{CLOSE}\n");
     repo.write(&format!("src/cart/{name}.ts"), "export const a = 1\n");
     repo.write(&format!("src/{name}/b.ts"), "export const b = 1\n");
+    repo.ok(&["memory", "add", "Keep it", "--file", &format!("src/cart/{name}.ts")]);
     repo.ok(&EXPORT);
     repo.update();
     let block = repo.read("CLAUDE.md");
@@ -224,7 +225,7 @@ fn a_windows_1252_file_stays_in_its_encoding() {
     repo.ok(&["export", "--format", "agents-md"]);
     let written = bytes();
     assert!(written.starts_with(own));
-    assert_has(&as_latin_1(), &["· notes: Prix &#8594; café", "à l'unité &#8594; toujours"]);
+    assert_has(&as_latin_1(), &["src/cart: Prix &#8594; café", "à l'unité &#8594; toujours"]);
     assert_eq!(repo.update(), "Up to date.\n");
 
     // This command keeps the block's memories, so it has to read them right.
@@ -256,7 +257,7 @@ fn a_secret_that_was_typed_into_a_file_stays_there_and_is_shown_nowhere() {
     let repo = Repo::with_context(SHOP);
     repo.edit("map", |map| at_path(&mut map["modules"], "src/cart")["notes"] = json!(KEY));
     repo.ok(&EXPORT);
-    assert_has(&repo.read("CLAUDE.md"), &["notes: [REDACTED]"]);
+    assert_has(&repo.read("CLAUDE.md"), &["src/cart: [REDACTED]"]);
     for command in [
         "compact",
         "query --type map",

@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+mod routes;
+mod truth;
+
 /// Runs `init` on a project with these files, and checks what it wrote.
 ///
 /// Each key of `expected` is a document's name and a path in it, such as `stack/commands/test`.

@@ -59,6 +59,7 @@ mod sessions;
 mod setup;
 mod show;
 mod support;
+mod team;
 mod trace;
 #[cfg(feature = "ui")]
 mod ui;

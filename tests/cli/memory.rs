@@ -113,7 +113,7 @@ fn anchors_follow_moves_without_git_and_never_guess() {
     replace(&repo, "src/cart/total.ts", "function roundOff", "function nearest");
     assert_eq!(
         get(&repo, &symbol)["anchors"][0],
-        json!({"path": "src/cart/total.ts", "symbol": "nearest", "freshness": "changed"})
+        json!({"path": "src/cart/total.ts", "symbol": "nearest", "freshness": "current"})
     );
     repo.remove("tests");
     assert_eq!(anchor_state(&repo, &glob), "tests/*.test.ts missing");

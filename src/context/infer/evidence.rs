@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::incidental;
 use super::packages::{self, DependencyKind, Package, PackageKey, normalize_name};
 use super::product::is_product_folder;
 use crate::base::fs::RelPath;
@@ -48,10 +47,14 @@ impl<'a> Evidence<'a> {
         packages.retain(|package| ecosystems.contains(&package.ecosystem));
         packages
             .retain(|package| package.ecosystem != Ecosystem::Go || has_go_code(index, package));
-        incidental::mark_incidental(index, &product_files, &mut packages);
         let dependencies = dependency_names(&packages);
         let shallow_files = shallow_files(&tree, &packages);
         Self { index, tree, packages, product_files, ecosystems, dependencies, shallow_files }
+    }
+
+    /// Lists the dependencies' names again, after some have been marked as incidental.
+    pub(super) fn refresh_dependency_names(&mut self) {
+        self.dependencies = dependency_names(&self.packages);
     }
 
     pub(super) fn product_paths(&self) -> impl Iterator<Item = (FileId, &'a RelPath)> {

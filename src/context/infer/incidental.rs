@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::detectors::{API_STYLES, SERVER_FRAMEWORKS};
 use super::endpoints::declares_routes;
+use super::evidence::Evidence;
 use super::packages::{Dependency, DependencyKind, Package};
 use crate::base::fs::RelPath;
 use crate::index::Index;
@@ -19,7 +20,12 @@ const MIN_PARTS: usize = 8;
 const MIN_USING_PERCENT: usize = 20;
 
 /// Marks as incidental each dependency that only a corner of the project uses.
-pub(super) fn mark_incidental(index: &Index, product: &[FileId], packages: &mut [Package]) {
+pub(super) fn mark_incidental(evidence: &mut Evidence<'_>) {
+    mark_in_packages(evidence.index, &evidence.product_files, &mut evidence.packages);
+    evidence.refresh_dependency_names();
+}
+
+fn mark_in_packages(index: &Index, product: &[FileId], packages: &mut [Package]) {
     if packages.iter().any(|package| package.ecosystem == Ecosystem::Go) {
         let code = GoCode::read(index, product);
         for package in packages.iter_mut().filter(|package| package.ecosystem == Ecosystem::Go) {

@@ -67,7 +67,8 @@ pub(crate) fn test_commands(index: &Index) -> Vec<String> {
 
 fn facts(index: &Index) -> (Facts, Vec<(SkipReason, String)>) {
     let _stage = tracing::debug_span!("infer_facts").entered();
-    let evidence = Evidence::gather(index);
+    let mut evidence = Evidence::gather(index);
+    incidental::mark_incidental(&mut evidence);
     let mut stack = stack::infer(&evidence);
     let project = project::infer(&evidence);
     let architecture = architecture::infer(&evidence, &stack);

@@ -51,7 +51,11 @@ pub(super) fn resolve(marks: &BlockMarkers, file: &[u8]) -> Option<Vec<u8>> {
     for side in SIDES {
         mark_block(marks, &mut lines, side);
     }
-    if !lines.iter().any(|line| line.side != Side::Common && line.is_in_block()) {
+    let touches_block = |(index, line): (usize, &Line<'_>)| match line.side {
+        Side::Common => line.is_marker && starts_with_block(&lines[index + 1..]),
+        _ => line.is_in_block(),
+    };
+    if !lines.iter().enumerate().any(touches_block) {
         return None;
     }
     let block_of = |side: Side| -> Vec<u8> {
@@ -68,13 +72,20 @@ pub(super) fn resolve(marks: &BlockMarkers, file: &[u8]) -> Option<Vec<u8>> {
         let length = if first.is_marker { rest.iter().position(is_last_marker)? + 1 } else { 1 };
         let (part, later) = rest.split_at(length);
         if first.is_marker {
-            output.push_conflict(part)
+            output.push_conflict(part, starts_with_block(later))
         } else {
             output.push(first)
         }
         rest = later;
     }
     Some(output.bytes)
+}
+
+/// Git takes what two added blocks have in common out of their conflict, which may leave only the
+/// text that one side wrote above its block.
+fn starts_with_block(lines: &[Line<'_>]) -> bool {
+    let first_text = lines.iter().find(|line| !line.bytes.trim_ascii().is_empty());
+    first_text.is_some_and(Line::is_in_block)
 }
 
 /// Returns `None` unless the file has conflicts, and all of them are whole.
@@ -128,9 +139,9 @@ impl Output {
     }
 
     /// Writes the side that has all the changes to people's text, or else the conflict without the block.
-    fn push_conflict(&mut self, conflict: &[Line<'_>]) {
+    fn push_conflict(&mut self, conflict: &[Line<'_>], is_above_block: bool) {
         let has_block = conflict.iter().any(Line::is_in_block);
-        match winner(conflict).filter(|_| has_block) {
+        match winner(conflict).filter(|_| has_block || is_above_block) {
             Some(side) => {
                 conflict
                     .iter()

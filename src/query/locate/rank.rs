@@ -134,7 +134,7 @@ fn rank_once<'a>(request: &Request<'a>, with_tests: bool) -> Ranking<'a> {
     let best_memories =
         memories::add_evidence(&request.attached, query, idf_weights, &mut features);
     mentioned.add_evidence(&mut features);
-    meaning::add_evidence(request.similarities, &searched, &mut features);
+    meaning::add_evidence(query.kind, request.similarities, &searched, &mut features);
     let test_scores = text::test_scores(index, &matches);
     imports::add_test_evidence(index, &test_scores, &searched, &mut features);
 

@@ -83,8 +83,8 @@ evidence_table! {
     /// memories match as well.
     Remembered: fixed 6.0;
     /// The cosine of the file's nearest chunk, scaled from the median file's to the best file's. It
-    /// grows where few of the query's words match.
-    Meaning: fixed 1.0;
+    /// grows where few of the query's words match. `bench/meaning.py` fits its weight.
+    Meaning: fixed 1.1;
     /// 1 for a generated file, which is changed by changing its source.
     Generated: fixed -2.0;
     /// 1 for settings and templates. They mention everything once, and should lead only when the

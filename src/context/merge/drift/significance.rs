@@ -10,6 +10,7 @@ use crate::base::fs::RelPath;
 use crate::base::text::json::{items, strings};
 use crate::context::format::{Doc, Docs, is_empty};
 use crate::index::Index;
+use crate::scan::facts::Import;
 use crate::scan::role::is_test;
 
 /// The fields of the map that follow from other fields, or that change with almost every edit.
@@ -117,11 +118,38 @@ impl<'a> Significance<'a> {
             ["modules", _, "files", file, ..] if is_test(RelPath::new(file)) => IN_TESTS,
             ["modules", .., "exports"] => unless_reordered("its exports changed"),
             [.., "exportCount" | "exportDigest"] => Verdict::significant("its exports changed"),
+            [.., file, "imports"] if self.adds_only_test_imports(file, old, new) => IN_TESTS,
+            [.., "dependsOn" | "dependedOnBy"]
+                if string_set(old).iter().any(|folder| *folder != "." && !self.exists(folder)) =>
+            {
+                Verdict::significant("it names a module that is gone")
+            }
             [.., "imports"] => unless_reordered("its imports changed"),
             [.., key] if DERIVED_MAP_FIELDS.contains(key) => COUNTED,
             ["stats" | "hubs", ..] => COUNTED,
             _ => return None,
         })
+    }
+
+    /// Tells whether `path` has gained imports, all of which only its own test module has.
+    fn adds_only_test_imports(&self, path: &str, old: Option<&Value>, new: Option<&Value>) -> bool {
+        let Some((index, file)) = self.today.and_then(|index| Some((index, index.id(path)?))) else {
+            return false;
+        };
+        let imports = index.links(file).imports;
+        let is_only_for_tests = |added: &&str| {
+            let module = added.trim_end_matches(".rs").trim_end_matches("/mod");
+            let name = module.rsplit('/').next().unwrap_or(module);
+            let mut naming = imports
+                .iter()
+                .filter(|import| import.path.split("::").any(|part| part == name))
+                .peekable();
+            let is_in_tests =
+                |import: &Import| import.scope.iter().any(|module| module.starts_with("test"));
+            naming.peek().is_some() && naming.all(is_in_tests)
+        };
+        let (old, new) = (string_set(old), string_set(new));
+        old.len() < new.len() && old.is_subset(&new) && new.difference(&old).all(is_only_for_tests)
     }
 
     /// Tells whether `folder` holds more than tests, or did at the last update.
