@@ -1,4 +1,7 @@
-"""Precision and recall of `evolve` with no model, over JSON lines that have `text` and `lasting`."""
+"""What `evolve` stores with no model, over JSON lines that have `text` and `lasting`.
+
+The exit status is 1 if a prompt that is not lasting becomes an active memory.
+"""
 
 import argparse
 import json
@@ -7,33 +10,38 @@ from pathlib import Path
 
 from checkout import PROJECT, scratch_checkout
 
-LEAST_PRECISION = 90
 
+def extracted(prompts: list[str]) -> tuple[set[int], set[int]]:
+    """The prompts that yield an active memory, and the others that yield a proposed one.
 
-def extracted(prompts: list[str]) -> set[int]:
-    """Which prompts yield a memory. Each is a session, and in a dry run none is compared with another."""
+    Each is a session, and in a dry run none is compared with another.
+    """
     with scratch_checkout(None) as checkout:
         for number, prompt in enumerate(prompts):
             checkout.add_session(f"prompt-{number}", [prompt])
         changes = checkout.lodemap("evolve", "--dry-run")["changes"]
-    return {int(change["source"].removeprefix("session:prompt-").partition("#")[0]) for change in changes}
+    active: set[int] = set()
+    proposed: set[int] = set()
+    for change in changes:
+        number = int(change["source"].removeprefix("session:prompt-").partition("#")[0])
+        (proposed if change.get("proposed") else active).add(number)
+    return active, proposed - active
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prompts", type=Path, nargs="?", default=PROJECT / "bench/data/prompts.jsonl")
-    parser.add_argument("--verbose", action="store_true", help="print each mistake")
+    parser.add_argument("--verbose", action="store_true", help="print each prompt that is stored wrongly")
     arguments = parser.parse_args()
     rows = [json.loads(line) for line in arguments.prompts.read_text().splitlines()]
-    found = extracted([row["text"] for row in rows])
+    active, proposed = extracted([row["text"] for row in rows])
     lasting = {number for number, row in enumerate(rows) if row["lasting"]}
-    for number in sorted(found ^ lasting) if arguments.verbose else []:
-        print("invented" if number in found else "missed", repr(rows[number]["text"]))
-    right = len(found & lasting)
-    precision, recall = (100 * right / max(len(whole), 1) for whole in (found, lasting))
-    print(f"{len(rows)} prompts, {len(lasting)} lasting, {len(found)} found, {right} rightly")
-    print(f"precision {precision:.1f}, recall {recall:.1f}")
-    sys.exit(bool(found) and precision < LEAST_PRECISION)
+    print(f"{len(rows)} prompts, {len(lasting)} lasting")
+    for status, found in (("active", active), ("proposed", proposed)):
+        print(f"{status}: {len(found & lasting)} lasting, {len(found - lasting)} others")
+        for number in sorted(found - lasting) if arguments.verbose else []:
+            print(f"  {rows[number]['text']!r}")
+    sys.exit(bool(active - lasting))
 
 
 if __name__ == "__main__":

@@ -57,13 +57,13 @@ pub use base::environment::Environment;
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::event::Event;
 pub use context::update::{UpdateOptions, Updated};
-pub use git::PastCommit;
+pub use git::{CommitOrigin, PastCommit};
 pub use memory::{
     Anchor, Evidence, Freshness, Memory, MemoryKind, MemoryQuery, MemoryStatus, NewMemory, Place,
     Reinforcement, Remembered,
 };
 pub use project::Project;
-pub use query::editing::EditingSession;
+pub use query::editing::{EditingSession, UserWords};
 pub use query::impact::{
     AffectedUse, CalleeMemory, Change, ChangedDefinition, Companion, DefinitionChange, Dependent,
     Impact, ModuleNotes, RankedTest, RecordedDecision, TestCommand,

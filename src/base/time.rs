@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 #[cfg(feature = "sessions")]
-pub(crate) use relative::{ago, format_seconds, parse_since};
+pub(crate) use relative::{ago, format_milliseconds, format_seconds, parse_since};
 
 /// Parses a timestamp into Unix seconds. A date or time without a zone is taken as UTC.
 pub(crate) fn parse_seconds(text: &str) -> Option<i64> {
@@ -21,6 +21,11 @@ mod relative {
     /// Formats Unix seconds as in `2026-01-31T09:30:00Z`. A time out of range shows as 1970.
     pub(crate) fn format_seconds(seconds: i64) -> String {
         Timestamp::from_second(seconds).unwrap_or(Timestamp::UNIX_EPOCH).to_string()
+    }
+
+    /// Does the same for milliseconds.
+    pub(crate) fn format_milliseconds(milliseconds: i64) -> String {
+        Timestamp::from_millisecond(milliseconds).unwrap_or(Timestamp::UNIX_EPOCH).to_string()
     }
 
     /// Says how long ago the Unix time `then` was, as in `3h ago`.

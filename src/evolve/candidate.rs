@@ -1,5 +1,6 @@
 //! A claim that was extracted, and has not yet been compared with the stored memories.
 
+use super::user_turns::{UserTurn, source_of};
 use crate::base::time;
 use crate::context::format::now;
 use crate::memory::NewMemory;
@@ -12,6 +13,18 @@ pub(super) struct Candidate {
     pub(super) replaces: Option<String>,
     /// The index of the turn that the quote is from, or 0 if it is not from a turn.
     pub(super) turn: u32,
+    /// Whether a model has judged the claim, as opposed to a pattern having matched it.
+    pub(super) is_judged: bool,
+    /// What the quote takes back. The claim is then stored only to dispute what a person wrote.
+    pub(super) withdraws: Option<Withdrawn>,
+}
+
+/// The rule that a user has taken back.
+pub(super) enum Withdrawn {
+    /// The one that has all of these words.
+    About(String),
+    /// The one that came from this source, which is the user's previous turn.
+    SaidAt(String),
 }
 
 impl Candidate {
@@ -28,12 +41,17 @@ impl Candidate {
             said_at: Some(said_at.unwrap_or_else(now)),
             ..memory
         };
-        Self { memory, replaces: None, turn: 0 }
+        Self { memory, replaces: None, turn: 0, is_judged: false, withdraws: None }
     }
 
     pub(super) fn from_turn(memory: NewMemory, quote: &str, session_id: &str, turn: &Turn) -> Self {
-        let source = format!("session:{session_id}#{}", turn.index);
+        let source = source_of(session_id, turn.index);
         Self { turn: turn.index, ..Self::new(memory, quote, source, turn.timestamp.clone()) }
+    }
+
+    pub(super) fn from_user(memory: NewMemory, quote: &str, said: &UserTurn) -> Self {
+        let candidate = Self::new(memory, quote, said.source.clone(), said.turn.timestamp.clone());
+        Self { turn: said.turn.index, ..candidate }
     }
 
     pub(super) fn quote(&self) -> &str {
@@ -49,7 +67,8 @@ impl Candidate {
         time::parse_seconds(self.memory.said_at.as_deref()?)
     }
 
-    /// Tells whether the claim must wait for review, because the user did not say it.
+    /// Tells whether the claim must wait for review, because the user did not say it, or did not
+    /// say it unmistakably.
     pub(super) fn needs_review(&self) -> bool {
         self.memory.status.is_some()
     }

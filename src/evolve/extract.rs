@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::backlog::MIN_QUOTE_BYTES;
 use super::candidate::Candidate;
 use super::llm::{Failure, Model, Prompt};
 use crate::base::text::json::items;
@@ -11,8 +12,6 @@ use crate::sessions::{Turn, TurnKind, excerpt};
 
 const MAX_TURN_BYTES: usize = 3000;
 const MAX_REPLY_TOKENS: u32 = 8000;
-/// A shorter quote would be found in any turn.
-const MIN_QUOTE_BYTES: usize = 12;
 /// The confidence of a claim whose quote is from the user.
 const USER_CONFIDENCE: f64 = 0.7;
 /// The confidence of a claim whose quote is from the agent.
@@ -97,7 +96,7 @@ fn to_candidate(item: &Value, session_id: &str, turns: &[Turn]) -> Option<Candid
         ..NewMemory::new(field("claim")?)
     };
     let candidate = Candidate::from_turn(memory, &quote, session_id, turn);
-    Some(Candidate { replaces: field("replaces"), ..candidate })
+    Some(Candidate { replaces: field("replaces"), is_judged: true, ..candidate })
 }
 
 fn reply_schema() -> Value {

@@ -15,6 +15,7 @@ use crate::sessions::browse::OpenSession;
 use crate::sessions::highlights::Highlight;
 
 const MAX_WINDOW_BYTES: usize = 24_000;
+const MAX_BACKGROUND_BYTES: usize = 24_000;
 /// How often a window is halved and sent again after a reply that is cut short or malformed.
 const MAX_RETRIES: usize = 2;
 const MAX_KNOWN_MEMORIES: usize = 40;
@@ -58,10 +59,13 @@ impl ModelReader<'_> {
         report: &mut EvolveReport,
     ) -> Result<Outcome> {
         let session_id = session.summary.id.clone();
-        let background = self.known_memories()? + &highlights_section(highlights, &session_id);
+        let background = highlights_section(highlights, &session_id) + &self.known_memories()?;
+        let room = self.model.material_limit(MAX_BACKGROUND_BYTES + MAX_WINDOW_BYTES);
+        let background = whole_lines(&background, MAX_BACKGROUND_BYTES.min(room / 2));
+        let room = (room - background.len()).min(MAX_WINDOW_BYTES);
         let fixed_bytes = background.len() + extract::overhead_bytes();
         let budget = self.options.max_bytes.saturating_sub(report.bytes_sent + fixed_bytes);
-        let mut window = Window::read(session, first_turn, budget.min(MAX_WINDOW_BYTES))?;
+        let mut window = Window::read(session, first_turn, budget.min(room))?;
         if window.wanted_bytes == 0 {
             return Ok(Outcome::Read { candidates: Vec::new(), end: window.end });
         }
@@ -75,7 +79,7 @@ impl ModelReader<'_> {
             if self.options.dry_run {
                 return Ok(Outcome::Read { candidates: Vec::new(), end: window.end });
             }
-            match extract::extract(self.model, &background, &session_id, &window.turns) {
+            match extract::extract(self.model, background, &session_id, &window.turns) {
                 Ok(Extraction { candidates, unsupported }) => {
                     report.unsupported += unsupported;
                     return Ok(Outcome::Read { candidates, end: window.end });
@@ -134,6 +138,12 @@ fn highlights_section(highlights: &[Highlight], session_id: &str) -> String {
         lines += &format!("[{}] {}: {text}\n", highlight.passage.turn, highlight.kind);
     }
     section("Highlights", &lines)
+}
+
+/// Returns as many of the first lines of `text` as fit in `max_bytes`.
+fn whole_lines(text: &str, max_bytes: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(max_bytes)];
+    &start[..start.rfind('\n').map_or(0, |end| end + 1)]
 }
 
 fn section(title: &str, lines: &str) -> String {

@@ -13,6 +13,8 @@ use crate::memory::{MemoryKind, stance};
 /// A longer message is mostly something pasted, and only its first line is the user's own.
 const MAX_MESSAGE_BYTES: usize = 1200;
 const MAX_SENTENCE_BYTES: usize = 320;
+/// A longer message sets out a task, and its "always" is as likely to be a part of that.
+const MAX_UNMISTAKABLE_MESSAGE_BYTES: usize = 240;
 /// A full stop after one of these does not end a sentence.
 const ABBREVIATIONS: [&str; 4] = ["e.g", "i.e", "etc", "vs"];
 
@@ -23,6 +25,15 @@ pub(super) struct Statement<'t> {
     pub(super) claim: String,
     /// The exact words that the claim was made from.
     pub(super) quote: &'t str,
+    /// Whether it may take effect without anyone having judged it.
+    pub(super) is_unmistakable: bool,
+}
+
+/// A sentence that takes a rule back.
+pub(super) struct Withdrawal<'t> {
+    pub(super) quote: &'t str,
+    /// The words that name the rule, or `None` if it is what the user said last.
+    pub(super) subject: Option<String>,
 }
 
 /// Returns the statements in a user's message.
@@ -43,12 +54,25 @@ pub(super) fn lasting_statements(message: &str) -> Vec<Statement<'_>> {
             if let Some(previous) = previous {
                 let quote = &text[previous.start..range.end];
                 let claim = to_claim(&text[previous]);
-                statements.push(Statement { kind: MemoryKind::Rule, claim, quote });
+                statements.push(Statement {
+                    kind: MemoryKind::Rule,
+                    claim,
+                    quote,
+                    is_unmistakable: false,
+                });
             }
-        } else if !cues::is_doubtful(&normalized) {
+        } else if !cues::is_doubtful(&normalized) && cues::withdrawn_subject(&normalized).is_none()
+        {
             match cues::classify(&normalized, is_one_off) {
                 Some(kind) => {
-                    statements.push(Statement { kind, claim: to_claim(sentence), quote: sentence });
+                    let is_unmistakable = message.len() <= MAX_UNMISTAKABLE_MESSAGE_BYTES
+                        && cues::is_unmistakable(&normalized);
+                    statements.push(Statement {
+                        kind,
+                        claim: to_claim(sentence),
+                        quote: sentence,
+                        is_unmistakable,
+                    });
                 }
                 None => neutral_sentence = Some(range),
             }
@@ -56,6 +80,25 @@ pub(super) fn lasting_statements(message: &str) -> Vec<Statement<'_>> {
     }
     statements.retain(|statement| stance::has_a_subject(&statement.claim));
     statements
+}
+
+/// Returns the first sentence of a user's message that takes a rule back for good.
+pub(super) fn withdrawal(message: &str) -> Option<Withdrawal<'_>> {
+    let text = without_pasted_text(message);
+    let mut sentences =
+        split_sentences(text).into_iter().filter(|range| range.len() <= MAX_SENTENCE_BYTES);
+    sentences.find_map(|range| {
+        let quote = &text[range];
+        // A rule's name is often in quotation marks, so they are not masked here.
+        let sentence = quote.to_lowercase().replace('’', "'");
+        if cues::is_doubtful(&sentence) || cues::is_one_off(&sentence) {
+            return None;
+        }
+        if cues::withdraws_last_words(&sentence) {
+            return Some(Withdrawal { quote, subject: None });
+        }
+        Some(Withdrawal { quote, subject: Some(cues::withdrawn_subject(&sentence)?.to_owned()) })
+    })
 }
 
 /// Returns the decision in a commit whose subject makes a choice and whose message says why.
@@ -80,7 +123,7 @@ pub(super) fn commit_decision<'t>(subject: &'t str, body: &'t str) -> Option<Sta
     } else {
         format!("{}: {quote}", subject.trim_end_matches('.'))
     };
-    Some(Statement { kind: MemoryKind::Decision, claim, quote })
+    Some(Statement { kind: MemoryKind::Decision, claim, quote, is_unmistakable: false })
 }
 
 /// Returns the start of `message`, up to anything that the user pasted into it.
@@ -163,6 +206,44 @@ fn to_claim(sentence: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_standing_order_on_how_to_work_is_unmistakable() {
+        let is_unmistakable =
+            |message| lasting_statements(message).first().map(|found| found.is_unmistakable);
+        for message in
+            ["Never push to main.", "no, always use pnpm in this repo", "use bun from now on"]
+        {
+            assert_eq!(is_unmistakable(message), Some(true), "{message}");
+        }
+        for message in [
+            "its bun not npm",
+            "i'll run the migrations myself",
+            "always show the toolbar",
+            "always use the larger one",
+            "in the future, send the receipt by mail",
+        ] {
+            assert_eq!(is_unmistakable(message), Some(false), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_withdrawal_names_its_rule() {
+        let subject = |message| withdrawal(message).map(|found| found.subject.unwrap_or_default());
+        assert_eq!(
+            subject("ok, ditch the changelog rule, a bot does it").as_deref(),
+            Some("changelog")
+        );
+        assert_eq!(subject("You don't need to lint anymore.").as_deref(), Some("lint"));
+        assert_eq!(subject("wait, scratch that").as_deref(), Some(""));
+        for message in [
+            "drop the users table",
+            "don't forget the changelog rule",
+            "ignore the lint rule for now",
+        ] {
+            assert_eq!(subject(message), None, "{message}");
+        }
+    }
 
     #[test]
     fn what_lasts_is_found_and_what_passes_is_not() {

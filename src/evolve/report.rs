@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::base::text::json::is_default;
 use crate::base::text::prose::{count, shorten};
 use crate::memory::MemoryKind;
 
@@ -45,6 +46,9 @@ pub(super) struct Change {
     pub(super) source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) replaces: Option<String>,
+    /// Whether the memory waits for review before it takes effect.
+    #[serde(rename = "proposed", skip_serializing_if = "is_default")]
+    pub(super) is_proposed: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -55,6 +59,8 @@ pub(super) enum Action {
     Superseded,
     /// The claim was added only as a proposal, since it contradicts what a person wrote.
     Disputed,
+    /// The user took the memory back, so it is dormant now.
+    Withdrawn,
 }
 
 impl fmt::Display for EvolveReport {
@@ -99,10 +105,12 @@ impl fmt::Display for Change {
         }
         writeln!(f, "{}", shorten(&self.claim, MAX_CLAIM_CHARS))?;
         let action = match self.action {
+            Action::Added if self.is_proposed => "proposed",
             Action::Added => "new",
+            Action::Withdrawn => "withdrawn",
             Action::Reinforced => "repeated",
             Action::Superseded => "replaces an older one",
-            Action::Disputed => "contradicts what you wrote, so only proposed",
+            Action::Disputed => "contradicts a stored one, so only proposed",
         };
         let quote = shorten(&self.quote, MAX_QUOTE_CHARS);
         writeln!(f, "   {} · {action} · \"{quote}\" ({})", self.kind.as_str(), self.source)

@@ -4,18 +4,18 @@ use super::candidate::Candidate;
 use super::llm::Model;
 use super::model_reader::{ModelReader, Outcome};
 use super::options::EvolveOptions;
+use super::project_sessions::ProjectSessions;
 use super::reconcile::Reconciler;
 use super::report::EvolveReport;
 use super::review::Review;
 use super::sources::Sources;
 use super::state::{Cursor, State, StateFolder};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::git::{Git, HistoryGap};
 use crate::index::Checkout;
 use crate::memory::{Entry, Place, loading, prompts, sweep};
 use crate::query::extensions::SemanticSearch;
-use crate::sessions::operations::Sessions;
-use crate::sessions::{Catalog, CatalogScope, ProjectScope, SessionRow};
+use crate::sessions::{Catalog, SessionRow};
 
 /// The patterns read this many turns again. When a user refuses a tool call, the reason is added
 /// to the call's own turn, which an earlier run may have read already.
@@ -40,13 +40,9 @@ pub(crate) fn evolve(
     };
     let state = state_folder.load()?;
 
-    let catalog = Sessions::of(checkout).catalog(CatalogScope::List)?;
-    let scope = ProjectScope::of(checkout.root());
-    let only_session = match &options.session {
-        Some(typed) => Some(catalog.open_session(typed, &scope)?.summary.id),
-        None => None,
-    };
-    let mut sessions = project_sessions(&catalog, &scope, only_session.as_deref())?;
+    let project = ProjectSessions::open(checkout)?;
+    let only_session = project.full_id(options.session.as_deref())?;
+    let mut sessions = project.oldest_first(only_session.as_deref())?;
     sessions.retain(|row| {
         let cursor = starting_cursor(&state, row, options);
         cursor.stamp != row.source_stamp || (model.is_some() && cursor.model < row.turns)
@@ -57,7 +53,7 @@ pub(crate) fn evolve(
     let mut run = Run {
         checkout,
         options,
-        catalog: &catalog,
+        catalog: &project.catalog,
         sources: Sources::open(checkout, only_session)?,
         reconciler: Reconciler::new(checkout, semantic, options),
         state,
@@ -75,27 +71,6 @@ pub(crate) fn evolve(
         run.read_with_model(model, &sessions)?;
     }
     run.finish()
-}
-
-/// Lists the project's sessions without their subagents', oldest first, or just the one with `id`.
-fn project_sessions<'c>(
-    catalog: &'c Catalog,
-    scope: &ProjectScope,
-    id: Option<&str>,
-) -> Result<Vec<&'c SessionRow>> {
-    let mut rows: Vec<&SessionRow> = catalog
-        .rows()
-        .filter(|row| row.head.parent.is_none() && scope.contains(&row.head.home))
-        .filter(|row| id.is_none_or(|id| row.head.id == id))
-        .collect();
-    if let Some(id) = id
-        && rows.is_empty()
-    {
-        return Err(Error::not_found(format!("session {id} is not one of this project's"))
-            .with_hint("run this in its project"));
-    }
-    rows.sort_by_key(|row| (row.head.ended, &row.head.id));
-    Ok(rows)
 }
 
 /// Returns where this run starts reading a session.
@@ -127,7 +102,11 @@ impl Run<'_> {
             let cursor = starting_cursor(&self.state, row, self.options);
             let first_turn = cursor.patterns.min(row.turns).saturating_sub(REREAD_TURNS);
             let mut session = self.catalog.open_row(row)?;
-            candidates.extend(self.sources.session_candidates(&mut session, first_turn)?);
+            candidates.extend(self.sources.session_candidates(
+                &mut session,
+                first_turn,
+                &self.state,
+            )?);
             let advanced = Cursor {
                 stamp: row.source_stamp,
                 patterns: row.turns,
@@ -204,15 +183,8 @@ impl Run<'_> {
         Ok(self.report)
     }
 
-    /// Reconciles `candidates` in the order they were said, so that the later of two rivals wins.
-    fn store(&mut self, mut candidates: Vec<Candidate>) -> Result<()> {
-        let _stage = tracing::debug_span!("reconcile").entered();
-        candidates.sort_by_cached_key(Candidate::said_at_seconds);
-        for candidate in candidates {
-            if let Some(change) = self.reconciler.reconcile(candidate)? {
-                self.report.changes.push(change);
-            }
-        }
+    fn store(&mut self, candidates: Vec<Candidate>) -> Result<()> {
+        self.report.changes.extend(self.reconciler.reconcile_all(candidates)?);
         Ok(())
     }
 

@@ -1,8 +1,13 @@
 //! Finding candidates without a model, in turns, highlights and commits, and attaching them to
 //! files.
 
-use super::candidate::Candidate;
-use super::patterns;
+use std::path::Path;
+
+use super::candidate::{Candidate, Withdrawn};
+use super::cues;
+use super::patterns::{self, Withdrawal};
+use super::state::State;
+use super::user_turns::{self, UserTurn};
 use crate::base::error::Result;
 use crate::base::text::pattern;
 use crate::git::{Git, PastCommit};
@@ -40,30 +45,30 @@ impl<'a> Sources<'a> {
         &self.highlights
     }
 
-    /// Returns the lasting statements that the user made in `session`, from `first_turn` on.
+    /// Returns what the user laid down or took back in `session`, from `first_turn` on. Where an
+    /// agent has judged a turn, its verdict stands.
     pub(super) fn session_candidates(
         &self,
         session: &mut OpenSession,
         first_turn: u32,
+        state: &State,
     ) -> Result<Vec<Candidate>> {
-        let session_id = session.summary.id.clone();
+        let turns = user_turns::read(session, first_turn)?;
         let mut candidates = Vec::new();
-        for turn in session.turns(first_turn.max(session.own_turns.start)..u32::MAX) {
-            let turn = turn?;
-            let is_correction = !turn.user_words.is_empty();
-            // The prompts in a sidechain are written by an agent for its subagent.
-            let is_by_user = !turn.sidechain && (turn.kind == TurnKind::Prompt || is_correction);
-            if !is_by_user {
-                continue;
-            }
+        for (position, said) in turns.iter().enumerate().filter(|(_, said)| !state.is_judged(said))
+        {
+            let previous = position.checked_sub(1).map(|earlier| &turns[earlier]);
+            candidates.extend(withdrawal(said, previous));
+            let is_correction = said.turn.kind == TurnKind::Tool;
             let confidence = if is_correction { CORRECTION_CONFIDENCE } else { PROMPT_CONFIDENCE };
-            for statement in patterns::lasting_statements(turn.words()) {
+            for statement in patterns::lasting_statements(said.words()) {
                 let memory = NewMemory {
                     kind: Some(statement.kind),
-                    confidence: Some(confidence),
+                    status: (!statement.is_unmistakable).then_some(MemoryStatus::Proposed),
+                    confidence: statement.is_unmistakable.then_some(confidence),
                     ..NewMemory::new(statement.claim)
                 };
-                candidates.push(Candidate::from_turn(memory, statement.quote, &session_id, &turn));
+                candidates.push(Candidate::from_user(memory, statement.quote, said));
             }
         }
         self.attach_to_files(&mut candidates, session);
@@ -102,14 +107,20 @@ impl<'a> Sources<'a> {
         Some(Candidate::new(memory, statement.quote, source, Some(commit.date.clone())))
     }
 
-    /// Attaches each candidate to the files that it names, or else to those edited around its turn.
+    /// Attaches each candidate to the files that it names. If it names none but is about the code in
+    /// hand, it is attached to the files that were edited around its turn.
     pub(super) fn attach_to_files(&self, candidates: &mut [Candidate], session: &mut OpenSession) {
-        for candidate in candidates {
+        for candidate in candidates.iter_mut().filter(|candidate| candidate.withdraws.is_none()) {
             let text = format!("{} {}", candidate.memory.claim, candidate.quote());
             let mut files = self.files_named_in(&text);
-            if files.is_empty() {
+            let text = text.to_lowercase();
+            if files.is_empty() && !cues::names_the_whole_project(&text) {
                 let sessions = Sessions::of(self.checkout);
                 files = sessions.files_edited_around(&self.index, session, candidate.turn);
+                // A rule without an anchor reaches every session, so that is the safer mistake.
+                if candidate.memory.kind == Some(MemoryKind::Rule) && !cues::points_at_code(&text) {
+                    files.retain(|file| mentions_stem_of(&text, file));
+                }
             }
             candidate.memory.files = files;
         }
@@ -132,4 +143,22 @@ impl<'a> Sources<'a> {
             _ => name.to_owned(),
         }
     }
+}
+
+/// Returns what `said` takes back, if anything. `previous` is the user's turn before it.
+fn withdrawal(said: &UserTurn, previous: Option<&UserTurn>) -> Option<Candidate> {
+    let Withdrawal { quote, subject } = patterns::withdrawal(said.words())?;
+    let withdraws = match subject {
+        Some(subject) => Withdrawn::About(subject),
+        None => Withdrawn::SaidAt(previous?.source.clone()),
+    };
+    let memory = NewMemory::new(format!("Withdrawn: {quote}"));
+    Some(Candidate { withdraws: Some(withdraws), ..Candidate::from_user(memory, quote, said) })
+}
+
+/// Tells whether `text`, which is in lower case, has the name of `file` without its extension.
+fn mentions_stem_of(text: &str, file: &str) -> bool {
+    let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|word| word == stem || word.strip_suffix('s') == Some(&stem))
 }

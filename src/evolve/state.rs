@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::user_turns::UserTurn;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{Lock, create_private_folder, read_if_present, write_durably};
 use crate::base::log::OkOrLog;
@@ -19,6 +20,7 @@ use crate::index::Checkout;
 const FORMAT_VERSION: u32 = 1;
 /// The run that holds the lock may be waiting for a slow model.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const TURN_HASH_HEX_DIGITS: usize = 16;
 const FOLDER_NAME_HEX_DIGITS: usize = 24;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -29,6 +31,26 @@ pub(super) struct State {
     pub(super) sessions: BTreeMap<String, Cursor>,
     /// The ids of the latest commits, which have been read.
     pub(super) commits: BTreeSet<String>,
+    /// A hash of each turn that an agent has judged.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    judged: BTreeSet<String>,
+}
+
+impl State {
+    pub(super) fn is_judged(&self, said: &UserTurn) -> bool {
+        self.judged.contains(&turn_hash(said))
+    }
+
+    pub(super) fn mark_judged(&mut self, said: &UserTurn) {
+        self.judged.insert(turn_hash(said));
+    }
+}
+
+/// After a rewind a turn's index goes to other words, so the words count and the index does not.
+fn turn_hash(said: &UserTurn) -> String {
+    let session = said.source.rsplit_once('#').map_or("", |(session, _)| session);
+    blake3::hash(format!("{session} {}", said.words()).as_bytes()).to_hex()[..TURN_HASH_HEX_DIGITS]
+        .to_owned()
 }
 
 /// How far one session has been read.

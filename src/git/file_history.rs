@@ -30,6 +30,25 @@ pub struct PastCommit {
     /// The start of the rest of its message, which often gives the reason for the change.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub body: String,
+    /// The agent session that produced it, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<CommitOrigin>,
+}
+
+/// Where in an agent's session a commit was asked for.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CommitOrigin {
+    /// The session's id, which `lodemap sessions show` takes.
+    pub id: String,
+    /// The agent that ran the session.
+    pub agent: String,
+    /// What the user had asked for.
+    pub prompt: Option<String>,
+    /// The index of that prompt among the session's turns.
+    pub turn: Option<u32>,
+    /// What links the two: `commit output` or `edited text`.
+    pub evidence: String,
 }
 
 /// The commits that changed some code, newest first.
@@ -147,6 +166,7 @@ fn parse_commit(record: &str) -> Option<PastCommit> {
         date: date.to_owned(),
         subject: prose::shorten(subject, MAX_MESSAGE_CHARS),
         body: prose::shorten(&body.join(" "), MAX_MESSAGE_CHARS),
+        session: None,
     })
 }
 

@@ -23,6 +23,13 @@ pub(crate) fn skip_verifying_objects() {
     git2::opts::strict_hash_verification(false);
 }
 
+/// Makes `folder` an empty repository, with none of the user's templates.
+#[cfg(feature = "evolve")]
+pub(crate) fn init_empty(folder: &std::path::Path) -> std::result::Result<(), git2::Error> {
+    Repository::init_opts(folder, git2::RepositoryInitOptions::new().external_template(false))
+        .map(drop)
+}
+
 pub(super) fn head(repository: &Repository) -> Result<Head> {
     Ok(Head {
         commit: repository.refname_to_id("HEAD")?.to_string(),

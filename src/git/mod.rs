@@ -5,6 +5,8 @@
 
 mod command;
 mod commit;
+#[cfg(feature = "sessions")]
+mod commit_text;
 mod file_history;
 mod gap;
 mod identity;
@@ -20,11 +22,15 @@ mod tree_diff;
 mod uncommitted;
 
 pub(crate) use commit::{Commit, ForkPoint, HeadState, Rename};
+#[cfg(feature = "sessions")]
+pub(crate) use commit_text::CommitText;
 pub(crate) use file_history::FileHistory;
-pub use file_history::PastCommit;
+pub use file_history::{CommitOrigin, PastCommit};
 pub(crate) use gap::HistoryGap;
 #[cfg(any(feature = "evolve", feature = "embeddings"))]
 pub(crate) use identity::in_main_worktree;
+#[cfg(feature = "evolve")]
+pub(crate) use libgit2::init_empty;
 pub(crate) use libgit2::skip_verifying_objects;
 pub(crate) use process::run_as_user;
 pub(crate) use quoting::unquote;

@@ -57,16 +57,7 @@ impl Parameters {
 
     /// Returns the schema for `tools/list`, without what would only cost the agent tokens.
     pub(super) fn published_schema(&self) -> Map<String, Value> {
-        let properties: Value = entries(&self.schema["properties"])
-            .map(|(name, property)| (name, published(property)))
-            .collect();
-        let mut schema = Map::new();
-        schema.insert("type".to_owned(), json!("object"));
-        schema.insert("properties".to_owned(), properties);
-        if let Some(required) = self.schema.get("required") {
-            schema.insert("required".to_owned(), required.clone());
-        }
-        schema
+        published_object(&self.schema)
     }
 
     /// Tidies the arguments of a call, leaving out unknown ones, and checks them against the schema.
@@ -105,6 +96,19 @@ fn type_of(property: &Value) -> &str {
     strings(&property["type"]).next().unwrap_or_default()
 }
 
+fn published_object(object: &Value) -> Map<String, Value> {
+    let properties: Value = entries(&object["properties"])
+        .map(|(name, property)| (name, published(property)))
+        .collect();
+    let mut schema = Map::new();
+    schema.insert("type".to_owned(), json!("object"));
+    schema.insert("properties".to_owned(), properties);
+    if let Some(required) = object.get("required") {
+        schema.insert("required".to_owned(), required.clone());
+    }
+    schema
+}
+
 fn published(property: &Value) -> Value {
     let mut published = json!({"type": type_of(property)});
     // Nearly every count has a minimum of 1, which is only worth stating as one end of a range.
@@ -114,6 +118,9 @@ fn published(property: &Value) -> Value {
         if let Some(value) = property.get(key) {
             published[key] = value.clone();
         }
+    }
+    if type_of(&property["items"]) == "object" {
+        published["items"] = published_object(&property["items"]).into();
     }
     published
 }
@@ -138,6 +145,10 @@ fn tidy(value: &Value, property: &Value) -> Value {
                 .filter(|item| item != "")
                 .collect()
         }
+        ("object", _) if value.is_object() => entries(value)
+            .filter(|(_, field)| !field.is_null())
+            .map(|(key, field)| (key, field.clone()))
+            .collect(),
         ("integer", _) => match unquoted.as_f64() {
             Some(number) if number >= 0.0 && number.fract() == 0.0 => json!(number as u64),
             _ => unquoted.clone(),

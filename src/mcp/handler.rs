@@ -22,11 +22,15 @@ use crate::base::cancellation::Cancellation;
 use crate::base::error::ErrorKind;
 use crate::base::text::prose;
 use crate::setup::Caller;
+#[cfg(feature = "evolve")]
+use crate::setup::skill::{LEARN_DESCRIPTION, LEARN_INSTRUCTIONS};
 
 /// How long a call waits for the writes that were requested before it.
 const MAX_WAIT_FOR_WRITES: Duration = Duration::from_secs(1);
 /// With this in its `_meta`, Claude Code gives the model a tool without being asked for it.
 const ALWAYS_LOAD: &str = "anthropic/alwaysLoad";
+#[cfg(feature = "evolve")]
+const LEARN_PROMPT: &str = "learn";
 
 type ProtocolResult<T> = Result<T, ErrorData>;
 
@@ -101,11 +105,12 @@ fn annotations(tool: &ListedTool) -> ToolAnnotations {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        InitializeResult::new(
-            ServerCapabilities::builder().enable_tools().enable_resources().build(),
-        )
-        .with_server_info(Implementation::new(self.server.name(), env!("CARGO_PKG_VERSION")))
-        .with_instructions(self.server.instructions())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_resources();
+        #[cfg(feature = "evolve")]
+        let capabilities = capabilities.enable_prompts();
+        InitializeResult::new(capabilities.build())
+            .with_server_info(Implementation::new(self.server.name(), env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.server.instructions())
     }
 
     async fn list_tools(
@@ -152,6 +157,30 @@ impl ServerHandler for Handler {
             server.call(&server.tools[position], &arguments, &caller, cancellation)
         };
         Ok(self.run_in_background(&context, call).await?.into())
+    }
+
+    #[cfg(feature = "evolve")]
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> ProtocolResult<model::ListPromptsResult> {
+        let prompt = model::Prompt::new(LEARN_PROMPT, Some(LEARN_DESCRIPTION), None);
+        Ok(model::ListPromptsResult::with_all_items(vec![prompt]))
+    }
+
+    #[cfg(feature = "evolve")]
+    async fn get_prompt(
+        &self,
+        request: model::GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> ProtocolResult<model::GetPromptResponse> {
+        if request.name != LEARN_PROMPT {
+            let message = format!("there is no prompt {}", prose::shorten(&request.name, 100));
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        let message = model::PromptMessage::new_text(model::Role::User, LEARN_INSTRUCTIONS);
+        Ok(model::GetPromptResult::new(vec![message]).into())
     }
 
     async fn list_resources(

@@ -100,6 +100,22 @@ pub(crate) fn mark_superseded(
     })
 }
 
+/// Makes a memory dormant because the user has taken it back in the words that are `given`.
+#[cfg(feature = "evolve")]
+pub(super) fn retract(store: &MemoryStore, entry: &Entry, given: &Reinforcement) -> Result<Memory> {
+    store.require_dir_of(entry)?.edit(&entry.file_name, |file, _| {
+        file.set("status", MemoryStatus::Dormant);
+        let Reinforcement { text, source, said_at, .. } = given;
+        file.append_evidence(&evidence(
+            "withdraw",
+            text.as_deref(),
+            source.as_deref(),
+            said_at.as_deref(),
+        ));
+        Ok(())
+    })
+}
+
 fn set_successor(file: &mut MemoryFile, successor_id: &str) {
     file.set("status", MemoryStatus::Superseded);
     file.set("supersededBy", successor_id);

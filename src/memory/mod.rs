@@ -18,6 +18,11 @@ pub(crate) mod find;
 mod front_matter;
 pub(crate) mod graph;
 mod imprint;
+#[cfg_attr(
+    not(feature = "evolve"),
+    allow(dead_code, reason = "only `evolve` sees the place of a turn")
+)]
+pub(crate) mod lasting;
 pub(crate) mod lifecycle;
 pub(crate) mod loading;
 mod locations;

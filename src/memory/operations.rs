@@ -159,6 +159,25 @@ impl<'a> Memories<'a> {
         Ok(entry.memory.clone())
     }
 
+    /// Takes a memory out of force, and logs the words by which the user withdrew it.
+    #[cfg(feature = "evolve")]
+    pub(crate) fn retract(self, id: &str, given: &Reinforcement) -> Result<Memory> {
+        let store = loading::load(self.checkout);
+        let entry = store.find_by_id(id)?;
+        let memory = lifecycle::retract(&store, entry, given)?;
+        prompts::withdraw(self.checkout, &[&entry.memory]);
+        Ok(memory)
+    }
+
+    /// Deletes a proposal that nobody has reviewed. Unlike a forgotten memory, it may come back.
+    #[cfg(feature = "evolve")]
+    pub(crate) fn discard(self, id: &str) -> Result<()> {
+        let store = loading::load(self.checkout);
+        let entry = store.find_by_id(id)?;
+        lifecycle::remove(&store, entry)?;
+        lifecycle::unlink(&store, &[entry])
+    }
+
     /// Moves a memory from the user's vault to the team's folder.
     pub(crate) fn promote(self, id: &str) -> Result<Memory> {
         let store = loading::load_with_decisions(self.checkout);

@@ -219,8 +219,9 @@ impl Memory {
     /// Tells whether `evolve` extracted the memory, and no person has edited or confirmed it since.
     #[cfg(feature = "evolve")]
     pub(crate) fn is_extracted(&self) -> bool {
-        let is_by_evolve = |item: &Evidence| item.kind.as_deref() == Some(EXTRACTED_EVIDENCE);
-        self.is_as_extracted && self.notes.is_none() && self.evidence.iter().all(is_by_evolve)
+        self.is_as_extracted
+            && self.notes.is_none()
+            && self.evidence.iter().all(Evidence::is_extracted)
     }
 
     /// Returns when the latest evidence was said, in seconds since 1970.
@@ -249,6 +250,14 @@ impl Memory {
         parts.extend(self.evidence.iter().filter_map(|evidence| evidence.text.as_deref()));
         parts.extend(self.anchors.iter().filter_map(|anchor| anchor.symbol.as_deref()));
         parts.join("\n")
+    }
+}
+
+#[cfg(feature = "evolve")]
+impl Evidence {
+    /// Tells whether `evolve` took this entry from a session or a commit.
+    pub(crate) fn is_extracted(&self) -> bool {
+        self.kind.as_deref() == Some(EXTRACTED_EVIDENCE)
     }
 }
 

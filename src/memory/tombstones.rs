@@ -1,7 +1,7 @@
 //! Recording that a memory was forgotten, so that `evolve` does not extract it again.
 //!
-//! A tombstone is an empty file named after the hash of a key, which is either a claim's digest
-//! or a passage that the claim came from. Tombstones lie in the vault so that they are synced, and
+//! A tombstone is an empty file named after the hash of a key, which is a claim's digest, or a
+//! passage or turn that the claim came from. Tombstones lie in the vault so that they are synced, and
 //! reveal none of the forgotten text. Their names are stored data, which `spec.md` describes.
 
 use std::path::PathBuf;
@@ -34,9 +34,19 @@ pub(crate) fn is_forgotten(
     source: &str,
     quote: &str,
 ) -> bool {
-    let keys = [passage_key(source, quote), stance.digest()];
-    let has_tombstone = |dir: &MemoryDir| keys.iter().any(|key| tombstone_path(dir, key).exists());
-    locations.personal_dirs().iter().any(has_tombstone)
+    has_tombstone(locations, &passage_key(source, quote))
+        || has_tombstone(locations, &stance.digest())
+}
+
+/// Tells whether the user has forgotten a memory that came from the turn that `source` names.
+#[cfg(feature = "evolve")]
+pub(crate) fn is_turn_forgotten(locations: &Locations, source: &str) -> bool {
+    has_tombstone(locations, source)
+}
+
+#[cfg(feature = "evolve")]
+fn has_tombstone(locations: &Locations, key: &str) -> bool {
+    locations.personal_dirs().iter().any(|dir| tombstone_path(dir, key).exists())
 }
 
 fn keys_of(memory: &Memory) -> Vec<String> {
@@ -44,6 +54,10 @@ fn keys_of(memory: &Memory) -> Vec<String> {
     for evidence in &memory.evidence {
         if let (Some(source), Some(quote)) = (&evidence.source, &evidence.text) {
             keys.push(passage_key(source, quote));
+            // A model may quote other words of the turn, and word its claim in another way.
+            if source.starts_with("session:") {
+                keys.push(source.clone());
+            }
         }
     }
     keys.push(Stance::of(&memory.claim).digest());

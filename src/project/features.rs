@@ -9,8 +9,13 @@ use crate::embeddings::indexing::{self, Embedded, TextKind};
 use crate::embeddings::vectors::IndexOptions;
 #[cfg(feature = "evolve")]
 use crate::evolve::{
-    self, EvolveOptions, EvolveReport, commands, commands::ProseAnswer, llm::Listener,
+    self, EvolveOptions, EvolveReport,
+    backlog::{self, Backlog, BacklogOptions},
+    commands,
+    commands::ProseAnswer,
+    llm::Listener,
     review::Review,
+    verdicts::{self, Judged, Verdict},
 };
 use crate::sessions::highlights::operations::ProjectHighlights;
 use crate::sessions::operations::Sessions;
@@ -40,6 +45,16 @@ impl Project {
     pub(crate) fn evolve(&self, options: &EvolveOptions) -> Result<EvolveReport> {
         self.with_extensions(|extensions| {
             evolve::evolve(&self.checkout, options, extensions.semantic)
+        })
+    }
+
+    pub(crate) fn backlog(&self, options: &BacklogOptions) -> Result<Backlog> {
+        backlog::backlog(&self.checkout, options)
+    }
+
+    pub(crate) fn judge(&self, verdicts: &[Verdict]) -> Result<Judged> {
+        self.with_extensions(|extensions| {
+            verdicts::judge(&self.checkout, verdicts, extensions.semantic)
         })
     }
 

@@ -5,6 +5,7 @@ use super::search_answer::{SearchOptions, Searched};
 use crate::base::error::Result;
 use crate::fulltext::fusion::Similarity;
 use crate::fulltext::query::Query;
+use crate::git::PastCommit;
 use crate::index::Index;
 use crate::memory::Memory;
 
@@ -45,7 +46,13 @@ pub(crate) trait SessionHistory {
     ) -> Result<()>;
 
     /// Returns the latest `limit` sessions that edited a file under one of its present or past `names`.
-    fn editing_sessions(&self, names: Vec<String>, limit: usize) -> Result<EditingSessions>;
+    /// It also tells each of the file's `commits` which session produced it.
+    fn editing_sessions(
+        &self,
+        names: Vec<String>,
+        commits: &mut [PastCommit],
+        limit: usize,
+    ) -> Result<EditingSessions>;
 
     /// Returns the end of the project's latest session, other than the one with `running_id`.
     fn last_session(&self, running_id: &str) -> Result<Option<SessionEnd>>;

@@ -35,6 +35,8 @@ pub enum FoundKind {
     Code,
     /// A document.
     Doc,
+    /// Facts from one file of the project's context. Only `ask` finds these.
+    Context,
 }
 
 impl FoundKind {
@@ -56,6 +58,7 @@ impl FoundKind {
             Self::Highlight => "highlight",
             Self::Code => "code",
             Self::Doc => "doc",
+            Self::Context => "context",
         }
     }
 }

@@ -5,14 +5,15 @@ use super::model::SessionLocation;
 use super::operations::Sessions;
 use super::scope::ProjectScope;
 use super::search::{Catalog, CatalogScope, SessionRow, Wanted};
-use super::tree::EditedPath;
-use super::{edits, highlights, snap};
+use super::tree::{EditedPath, SessionFilter, SessionTree};
+use super::{edits, highlights, origins, snap};
 use crate::base::error::Result;
 use crate::base::text::prose::count;
 use crate::base::time;
 use crate::fulltext::Analyzer;
 use crate::fulltext::fusion::Similarity;
 use crate::fulltext::query::Query;
+use crate::git::PastCommit;
 use crate::index::Checkout;
 use crate::query::extensions::{EditingSessions, SessionEnd, SessionHistory};
 use crate::query::search_answer::{Found, FoundKind, SearchOptions, Searched, score_short_texts};
@@ -52,14 +53,20 @@ impl SessionHistory for History<'_> {
         Ok(())
     }
 
-    fn editing_sessions(&self, names: Vec<String>, limit: usize) -> Result<EditingSessions> {
+    fn editing_sessions(
+        &self,
+        names: Vec<String>,
+        commits: &mut [PastCommit],
+        limit: usize,
+    ) -> Result<EditingSessions> {
         let sessions = Sessions::of(self.checkout);
         let catalog = sessions.catalog(CatalogScope::List)?;
-        Ok(edits::editing_sessions(
-            &catalog,
-            &EditedPath { scope: &sessions.scope(), names },
-            limit,
-        ))
+        let tree = SessionTree::of(&catalog);
+        let path = EditedPath { scope: &sessions.scope(), names };
+        let editors = tree
+            .matching(&SessionFilter { edited: Some(path.clone()), ..SessionFilter::default() });
+        origins::link_commits(&tree, &path, &editors, commits);
+        Ok(edits::editing_sessions(&tree, &path, &editors, limit))
     }
 
     fn last_session(&self, running_id: &str) -> Result<Option<SessionEnd>> {

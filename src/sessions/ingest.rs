@@ -62,7 +62,7 @@ fn replace_archive(
     let draft = Draft::beside(path)?;
     let old_turns = earlier.as_ref().map_or(0, Archive::len);
     let old_offset = earlier.as_ref().map_or(0, |earlier| earlier.footer.origin.offset);
-    let length = source.path.metadata()?.len();
+    let length = if source.record.is_some() { 0 } else { source.path.metadata()?.len() };
     let extendable = earlier.filter(|earlier| {
         earlier.footer.is_redacted() && has_only_grown(source, length, &earlier.footer.origin)
     });
@@ -152,7 +152,18 @@ mod tests {
     use crate::base::fuzz;
     use crate::sessions::model::Agent;
 
-    const SAMPLES: [&str; 4] = [
+    const SAMPLES: [&str; 7] = [
+        r#"{"type":"session","id":"s","cwd":"/p"}
+{"type":"message","id":"a","parentId":"b","message":{"role":"user","content":"hi"}}
+{"type":"message","id":"b","parentId":"a","message":{"role":"assistant","content":[{"type":"toolCall","id":"t","name":"edit","arguments":{"path":"a"}}]}}
+"#,
+        r#"{"type":"user.message","agentId":"a","data":{"content":"hi"}}
+{"type":"tool.execution_start","data":{"toolCallId":"t","toolName":"edit","arguments":{"path":"a"}}}
+{"type":"tool.execution_complete","data":{"toolCallId":"t","error":{"message":"The user rejected it. User feedback: no"}}}
+"#,
+        r#"{"role":"user","message":{"content":[{"type":"text","text":"<user_query>hi</user_query>"}]}}
+{"agent":"lead","messages":[{"role":"user","ts":1,"content":[{"type":"tool_result","content":"[{\"success\":false}]"}]}]}
+"#,
         r#"{"type":"user","uuid":"1","cwd":"/p","timestamp":"2026-01-01T00:00:00Z","message":{"content":"<command-name>/a</command-name> hi"}}
 {"type":"assistant","uuid":"2","message":{"content":[{"type":"text","text":"a"},{"type":"tool_use","id":"t","name":"Edit","input":{"file_path":"/p/a"}}]}}
 {"type":"user","uuid":"3","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"no","is_error":true}]}}
@@ -179,8 +190,9 @@ mod tests {
         let path = scratch.path().join("session.jsonl");
         fuzz::run(&SAMPLES, PIECES, |text| {
             std::fs::write(&path, text).expect("a file");
-            for agent in Agent::all() {
-                let source = Source { agent, path: path.clone(), key: String::new() };
+            // opencode has a database in place of a file.
+            for agent in Agent::all().filter(|agent| agent.name() != "opencode") {
+                let source = Source { agent, path: path.clone(), key: String::new(), record: None };
                 let storage = Box::new(io::Cursor::new(Vec::new()));
                 let (mut archive, _) =
                     read_whole(&source, None, storage).expect("any text is read");

@@ -126,6 +126,11 @@ impl<'a> Object<'a> {
     pub(super) fn is_true(&self, key: &str) -> bool {
         self.get(key).raw == "true"
     }
+
+    /// Tells whether `key` has a number other than zero, as the exit code of a failure is.
+    pub(super) fn is_nonzero(&self, key: &str) -> bool {
+        self.get(key).raw.parse::<i64>().is_ok_and(|number| number != 0)
+    }
 }
 
 /// Splits an array into its items, or an object into its keys and values in turn. Returns `None`

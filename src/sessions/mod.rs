@@ -23,6 +23,7 @@ mod ingest;
 mod json;
 mod model;
 pub(crate) mod operations;
+mod origins;
 pub(crate) mod paging;
 mod peek;
 mod redaction;
@@ -34,6 +35,7 @@ pub(crate) mod snap;
 mod sources;
 mod summary;
 mod tree;
+mod work;
 mod worktrees;
 
 #[cfg(any(feature = "evolve", feature = "embeddings"))]

@@ -85,6 +85,19 @@ impl Turn {
         !self.sidechain && (is_message || !self.user_words.is_empty())
     }
 
+    /// Tells whether the user refused or interrupted this tool call, with or without a reason.
+    pub(crate) fn was_refused(&self) -> bool {
+        let notices = [
+            "The user ",
+            "[Request interrupted",
+            "aborted by user",
+            "exec command rejected",
+            "patch rejected by user",
+        ];
+        let has_notice = notices.iter().any(|notice| self.output.starts_with(notice));
+        self.failed && (has_notice || !self.user_words.is_empty())
+    }
+
     /// Returns what the user or the agent said. For a refused tool call, that is the user's reason.
     pub(crate) fn words(&self) -> &str {
         if self.user_words.is_empty() { &self.text } else { &self.user_words }
@@ -149,6 +162,15 @@ pub(crate) struct SessionLocation {
     /// The linked worktree that held the folder, by which the session stays with its project after
     /// that worktree is removed.
     pub(super) worktree: Option<Worktree>,
+    /// The folder's path with dashes for its separators, as in `home-me-shop`.
+    pub(super) slug: Option<String>,
+}
+
+impl SessionLocation {
+    /// Tells whether there is a better clue to the folder than a task's description.
+    pub(super) fn is_known(&self) -> bool {
+        self.cwd.is_some() || self.hash.is_some() || self.slug.is_some()
+    }
 }
 
 /// A linked worktree of a git repository, which may no longer exist.

@@ -8,7 +8,7 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::agents::Progress;
-use super::archive::writer::ArchiveWriter;
+use super::archive::writer::{ArchiveWriter, Kept};
 use super::files::{has_extension, read_at};
 use super::model::{SessionInfo, SessionLocation};
 use super::sources::Source;
@@ -34,7 +34,7 @@ pub(super) fn home(source: &Source) -> SessionLocation {
         return SessionLocation { cwd: Some(cwd), ..SessionLocation::default() };
     }
     let home = source.head().home;
-    if home.cwd.is_some() { home } else { head(source).home }
+    if home.cwd.is_some() || home.slug.is_some() { home } else { head(source).home }
 }
 
 /// Reads a transcript until it says where its session took place. By then it has also given the
@@ -43,12 +43,12 @@ pub(super) fn head(source: &Source) -> SessionInfo {
     let mut head = SessionInfo::default();
     for until in WINDOW_BYTES {
         let mut writer = ArchiveWriter::new(Box::new(Cursor::new(Vec::new())), source.head());
-        writer.is_conversation_only = true;
+        writer.kept = Kept::Conversation;
         source
             .read(&Progress::default(), until, &mut writer)
             .ok_or_log("read a transcript's start");
         head = writer.head;
-        if head.home.cwd.is_some() || head.home.hash.is_some() {
+        if head.home.is_known() {
             return head;
         }
     }
@@ -91,21 +91,22 @@ fn string_after(bytes: &[u8], key: &str) -> Option<String> {
 /// Returns the time of a session's last record, in seconds since 1970. The file's own time is only
 /// a fallback, since other programs touch it.
 pub(super) fn last_time(source: &Source) -> Option<i64> {
+    recorded_last_time(source)
+        .or_else(|| Some(Timestamp::try_from(source.modified()?).ok()?.as_second()))
+}
+
+fn recorded_last_time(source: &Source) -> Option<i64> {
+    let key = source.format().time_key().filter(|_| source.record.is_none())?;
     let mut file = open(source)?;
     let metadata = file.metadata().ok_or_log("inspect a transcript")?;
-    if metadata.is_file() && !has_extension(&source.path, "zst") {
-        let key = source.format().time_key();
-        for size in WINDOW_BYTES {
-            let end = read_at(&mut file, metadata.len().saturating_sub(size), size);
-            if let Some(found) = memmem::rfind(&end, key.as_bytes())
-                && let Some(text) = leading_string(&end[found + key.len()..])
-                && let Some(seconds) = time::parse_seconds(&text)
-            {
-                return Some(seconds);
-            }
-        }
+    if !metadata.is_file() || has_extension(&source.path, "zst") {
+        return None;
     }
-    Some(Timestamp::try_from(metadata.modified().ok()?).ok()?.as_second())
+    WINDOW_BYTES.into_iter().find_map(|size| {
+        let end = read_at(&mut file, metadata.len().saturating_sub(size), size);
+        let found = memmem::rfind(&end, key.as_bytes())?;
+        time::parse_seconds(&leading_string(&end[found + key.len()..])?)
+    })
 }
 
 /// Returns the offset of the first line that starts within the file's last `size` bytes, or `None`

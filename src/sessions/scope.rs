@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
+use super::files::paths_in;
 use super::model::{SessionLocation, Worktree};
 use crate::base::fs::{Canonical, RelPathBuf};
 use crate::git::Git;
@@ -80,6 +81,8 @@ impl ProjectScope {
             self.contains_folder(cwd)
         } else if let Some(hash) = &home.hash {
             self.root_hashes.contains(hash)
+        } else if let Some(slug) = &home.slug {
+            self.roots.iter().any(|root| is_slug_within(&flattened(slug), root))
         } else {
             home.task.as_ref().is_some_and(|task| self.is_named_in(task))
         }
@@ -160,6 +163,28 @@ impl ProjectScope {
                 .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
                 .any(|word| word.trim_end_matches('.').eq_ignore_ascii_case(&name))
     }
+}
+
+/// Tells whether `slug` is that of `folder` or of one below it. `shop-web` may be a folder in
+/// `shop` or its neighbour, so only folders that exist count.
+fn is_slug_within(slug: &str, folder: &Path) -> bool {
+    let own = flattened(&folder.to_string_lossy());
+    match slug.strip_prefix(&own) {
+        Some("") => true,
+        Some(rest) if rest.starts_with('-') => {
+            let adds_to_slug = |path: &PathBuf| flattened(&path.to_string_lossy()) != own;
+            paths_in(folder)
+                .filter(adds_to_slug)
+                .any(|path| path.is_dir() && is_slug_within(slug, &path))
+        }
+        _ => false,
+    }
+}
+
+/// Joins the letters and digits of a path with single dashes, in lower case.
+fn flattened(path: &str) -> String {
+    let words = path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
 }
 
 pub(super) fn sha256_hex(path: &Path) -> String {

@@ -3,12 +3,13 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 
-use super::agents::{Format, Progress, READER_VERSION, Transcript, format_of};
+use super::agents::{DatabaseRecord, Format, Progress, READER_VERSION, Transcript, format_of};
 use super::archive::writer::ArchiveWriter;
+use super::clean::clean_label;
 use super::files::has_extension;
 use super::json::Object;
 use super::model::{Agent, SessionInfo, stable_hash};
@@ -26,6 +27,7 @@ pub(super) struct Source {
     /// `AGENT/NAME`, which stays the same when the agent moves, compresses or converts the file.
     /// It is empty for a file that the user named.
     pub(super) key: String,
+    pub(super) record: Option<DatabaseRecord>,
 }
 
 /// Returns every transcript on this machine, sorted by key.
@@ -83,7 +85,8 @@ pub(crate) fn no_turns_warning(path: &str) -> String {
 
 impl Source {
     fn new(agent: Agent, transcript: Transcript) -> Self {
-        Self { agent, key: [agent.name(), "/", &transcript.name].concat(), path: transcript.path }
+        let Transcript { path, name, record } = transcript;
+        Self { agent, key: [agent.name(), "/", &name].concat(), path, record }
     }
 
     /// Opens a file or folder that the user named, and works out which agent wrote it.
@@ -104,7 +107,7 @@ impl Source {
                 .map_err(|cause| Error::io("read", &path, cause))?;
         }
         let agent = recognize(&path, &String::from_utf8_lossy(&sample));
-        Ok(Self { agent, path, key: String::new() })
+        Ok(Self { agent, path, key: String::new(), record: None })
     }
 
     pub(super) fn format(&self) -> &'static dyn Format {
@@ -113,7 +116,11 @@ impl Source {
 
     /// Returns what is known about the session before any of the transcript is read.
     pub(super) fn head(&self) -> SessionInfo {
-        SessionInfo { agent: self.agent, ..self.format().head(&self.path) }
+        let mut head = SessionInfo { agent: self.agent, ..self.format().head(&self.path) };
+        if let Some(record) = &self.record {
+            head.home.cwd = Some(clean_label(&record.cwd));
+        }
+        head
     }
 
     /// Adds to `writer` the records from `from` on that start before the byte offset `until`.
@@ -128,6 +135,9 @@ impl Source {
 
     /// Returns a hash that changes when the transcript or its reader does, or `None` if it is gone.
     pub(super) fn stamp(&self) -> Option<u64> {
+        if let Some(record) = &self.record {
+            return Some(stable_hash(&format!("{} {READER_VERSION}", record.revision)));
+        }
         let describe = |metadata: Metadata| {
             format!("{} {:?} {READER_VERSION}", metadata.len(), metadata.modified().ok())
         };
@@ -143,12 +153,21 @@ impl Source {
 
     /// Returns when the transcript was last written to.
     pub(super) fn modified(&self) -> Option<SystemTime> {
-        self.path.metadata().ok()?.modified().ok()
+        match &self.record {
+            Some(record) => SystemTime::UNIX_EPOCH
+                .checked_add(Duration::from_secs(record.updated.try_into().ok()?)),
+            None => self.path.metadata().ok()?.modified().ok(),
+        }
     }
 
     /// Tells whether the file's name alone shows that it is a subagent's.
     pub(super) fn is_named_as_subagent(&self) -> bool {
         self.key.split_once('/').is_some_and(|(_, name)| self.format().is_subagent(name))
+    }
+
+    /// Tells whether the transcript's last turns can be read without most of those before them.
+    pub(super) fn can_skip_to_end(&self) -> bool {
+        self.is_log() && self.format().can_skip_to_end()
     }
 
     /// Tells whether the file only ever grows by lines, so that reading can start in the middle.

@@ -1,7 +1,5 @@
 //! The catalog's sessions together with their subagents, whose work counts as their parent's.
 
-use std::path::Path;
-
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -36,7 +34,7 @@ pub(super) struct EditedPath<'a> {
 
 impl EditedPath<'_> {
     /// Tells whether a path that a tool edited is this file, or lies in this folder.
-    fn covers(&self, editor: &SessionRow, edited: &str) -> bool {
+    pub(super) fn covers(&self, editor: &SessionRow, edited: &str) -> bool {
         self.scope
             .relative_path_from(&editor.head.home, edited)
             .is_some_and(|path| self.names.iter().any(|name| RelPath::new(&path).is_within(name)))
@@ -112,7 +110,7 @@ impl<'c> SessionTree<'c> {
         summary.turn_count = own.len() as u32;
         summary.prompt_count = summary.prompt_count.saturating_sub(row.inherited_prompts);
         summary.fork_of = row.fork_of.clone();
-        if summary.resume.is_some() && !Path::new(&row.source_path).exists() {
+        if summary.resume.is_some() && !row.source_exists() {
             summary.resume = None;
         }
         Ok(OpenSession { summary, archive, own_turns: own })
@@ -149,7 +147,7 @@ impl<'c> SessionTree<'c> {
         self.catalog.archive(row).ok_or_log("open a session's archive")
     }
 
-    fn subagents(&self, row: &SessionRow) -> &[&'c SessionRow] {
+    pub(super) fn subagents(&self, row: &SessionRow) -> &[&'c SessionRow] {
         self.subagents_by_parent.get(row.head.id.as_str()).map_or(&[], Vec::as_slice)
     }
 }

@@ -144,6 +144,11 @@ pub(crate) struct TranscriptSpec {
 /// keys come before those with common ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum TranscriptFormat {
+    Cline,
+    Pi,
+    Copilot,
+    Cursor,
+    Opencode,
     Gemini,
     Antigravity,
     Codex,

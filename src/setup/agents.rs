@@ -94,7 +94,20 @@ pub(crate) static AGENTS: &[AgentSpec] = &[
             approval_note: Some("in Cursor, turn the server on in the MCP settings"),
         }),
         mcp: None,
-        transcripts: None,
+        transcripts: Some(TranscriptSpec {
+            format: TranscriptFormat::Cursor,
+            folders: |environment, own| {
+                let moved = environment.folder_in_variable("CURSOR_CONFIG_DIR");
+                moved
+                    .iter()
+                    .map(PathBuf::as_path)
+                    .chain([own])
+                    .map(|folder| folder.join("projects"))
+                    .collect()
+            },
+            resume_command: None,
+            session_id_variable: None,
+        }),
     },
     AgentSpec {
         name: "codex",
@@ -253,7 +266,12 @@ pub(crate) static AGENTS: &[AgentSpec] = &[
             ),
         }),
         mcp: None,
-        transcripts: None,
+        transcripts: Some(TranscriptSpec {
+            format: TranscriptFormat::Copilot,
+            folders: |_, own| vec![own.join("session-state")],
+            resume_command: Some("copilot --resume"),
+            session_id_variable: Some("COPILOT_AGENT_SESSION_ID"),
+        }),
     },
     AgentSpec {
         name: "vscode",
@@ -304,7 +322,15 @@ pub(crate) static AGENTS: &[AgentSpec] = &[
             approval_note: None,
         }),
         mcp: Some(McpSpec { client_name: "opencode", hides_text: true }),
-        transcripts: None,
+        transcripts: Some(TranscriptSpec {
+            format: TranscriptFormat::Opencode,
+            folders: |environment, _| {
+                let data = movable_folder(environment, "XDG_DATA_HOME", ".local/share");
+                Vec::from_iter(data.map(|data| data.join("opencode")))
+            },
+            resume_command: Some("opencode --session"),
+            session_id_variable: None,
+        }),
     },
     AgentSpec {
         name: "windsurf",
@@ -371,7 +397,15 @@ pub(crate) static AGENTS: &[AgentSpec] = &[
             approval_note: None,
         }),
         mcp: None,
-        transcripts: None,
+        transcripts: Some(TranscriptSpec {
+            format: TranscriptFormat::Cline,
+            folders: |environment, own| {
+                let data = environment.folder_in_variable("CLINE_DATA_DIR");
+                vec![data.unwrap_or_else(|| own.join("data")).join("sessions")]
+            },
+            resume_command: Some("cline --id"),
+            session_id_variable: None,
+        }),
     },
     AgentSpec {
         name: "kiro",
@@ -397,6 +431,19 @@ pub(crate) static AGENTS: &[AgentSpec] = &[
         }),
         mcp: None,
         transcripts: None,
+    },
+    AgentSpec {
+        name: "pi",
+        title: "pi",
+        own_folder: |environment| movable_folder(environment, "PI_CODING_AGENT_DIR", ".pi/agent"),
+        setup: None,
+        mcp: None,
+        transcripts: Some(TranscriptSpec {
+            format: TranscriptFormat::Pi,
+            folders: |_, own| vec![own.join("sessions")],
+            resume_command: Some("pi --session"),
+            session_id_variable: None,
+        }),
     },
 ];
 

@@ -12,7 +12,8 @@ use super::edit::{Edit, Outcome};
 use super::launch::{self, SERVER_NAME};
 use super::scope::{ClientFiles, Scope};
 use super::server_entry::{self, Author};
-use super::{hook_settings, instructions, skill};
+use super::skill::{self, Skill};
+use super::{hook_settings, instructions};
 use crate::base::environment::Environment;
 use crate::base::error::Result;
 use crate::base::log::OkOrLog;
@@ -109,7 +110,10 @@ impl<'a> Plan<'a> {
         if let Some((path, format)) = files.hooks.zip(client.setup.hooks) {
             self.install_hooks(path, format)?;
         }
-        self.install_skill(client, files.skill, files.former_skill)?;
+        self.install_skill(&skill::USAGE, client, files.skill, files.former_skill)?;
+        if cfg!(feature = "evolve") {
+            self.install_skill(&skill::LEARN, client, files.learning_skill, None)?;
+        }
         if let Some(path) = files.instructions {
             let edit = self.edit(path)?;
             instructions::install(edit)?;
@@ -171,13 +175,14 @@ impl<'a> Plan<'a> {
     /// a person has added to that one, it stays where it is.
     fn install_skill(
         &mut self,
+        skill: &Skill,
         client: &Client,
         mut path: PathBuf,
         former: Option<PathBuf>,
     ) -> Result<()> {
         if let Some(former) = former.filter(|former| *former != path) {
             let edit = self.edit(former.clone())?;
-            match edit.contents().map(skill::without_block) {
+            match edit.contents().map(|file| skill.without_block(file)) {
                 Some(Ok(None)) => edit.new = None,
                 Some(_) => path = former,
                 None => {}
@@ -186,7 +191,7 @@ impl<'a> Plan<'a> {
         let edit = self.edit(path)?;
         let mut names = skill::clients(edit.contents()).unwrap_or_default();
         names.push(client.name.to_owned());
-        let written = skill::with_block(edit.contents(), &sorted_set(names));
+        let written = skill.with_block(edit.contents(), &sorted_set(names));
         match written.map_err(|_| MARKS.damaged_error(&edit.name()))? {
             Some(contents) => edit.new = Some(contents),
             None => {
@@ -211,8 +216,9 @@ impl<'a> Plan<'a> {
             self.remove_hooks(path, format)?;
         }
         for path in files.former_skill.into_iter().chain([files.skill]) {
-            self.remove_skill(client, path)?;
+            self.remove_skill(&skill::USAGE, client, path)?;
         }
+        self.remove_skill(&skill::LEARN, client, files.learning_skill)?;
         for path in files.instructions.into_iter().chain(files.other_instructions) {
             if self.other_client_using(&path).is_none() {
                 instructions::remove(self.edit(path)?)?;
@@ -250,7 +256,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Removes the skill, or only the client's name from it if another client reads it too.
-    fn remove_skill(&mut self, client: &Client, path: PathBuf) -> Result<()> {
+    fn remove_skill(&mut self, skill: &Skill, client: &Client, path: PathBuf) -> Result<()> {
         let is_still_read = self.other_client_using(&path).is_some();
         let edit = self.edit(path)?;
         let Some(file) = edit.contents() else { return Ok(()) };
@@ -258,8 +264,8 @@ impl<'a> Plan<'a> {
         let others: Vec<String> =
             names.iter().filter(|name| *name != client.name).cloned().collect();
         let edited = match is_still_read {
-            false => skill::without_block(file),
-            true if others != names => skill::with_block(Some(file), &others),
+            false => skill.without_block(file),
+            true if others != names => skill.with_block(Some(file), &others),
             true => return Ok(()),
         };
         edit.new = edited.map_err(|_| MARKS.damaged_error(&edit.name()))?;
@@ -304,7 +310,8 @@ impl<'a> Plan<'a> {
     fn remove_empty_folders_above(&self, file: &Path) {
         let base = self.scope.base;
         for folder in file.ancestors().skip(1).take(MAX_CREATED_FOLDERS) {
-            let may_be_ours = folder.starts_with(base) || folder.ends_with(SERVER_NAME);
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            let may_be_ours = folder.starts_with(base) || name.starts_with(SERVER_NAME);
             if folder == base || !may_be_ours {
                 break;
             }

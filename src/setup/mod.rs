@@ -21,7 +21,7 @@ mod opencode_plugin;
 mod scope;
 mod server_entry;
 mod settings;
-mod skill;
+pub(crate) mod skill;
 mod toml_entry;
 mod user_paths;
 

@@ -29,6 +29,7 @@ pub(super) struct ClientFiles {
     pub(super) servers: Option<PathBuf>,
     pub(super) hooks: Option<PathBuf>,
     pub(super) skill: PathBuf,
+    pub(super) learning_skill: PathBuf,
     pub(super) former_skill: Option<PathBuf>,
     /// The instruction file that the client reads, unless it has none or that leaves the project.
     pub(super) instructions: Option<PathBuf>,
@@ -73,10 +74,11 @@ impl<'a> Scope<'a> {
     fn user_files(&self, client: &Client) -> Result<ClientFiles> {
         let paths = client.user_paths(self.environment)?;
         let follow_links = |path: PathBuf| path.canonical().unwrap_or(path);
-        let skill_in = |folder: PathBuf| follow_links(folder.join(skill::FILE));
+        let skill_in = |folder: PathBuf| follow_links(folder.join(skill::USAGE.file()));
         Ok(ClientFiles {
             servers: paths.servers.map(follow_links),
             hooks: paths.hooks.map(follow_links),
+            learning_skill: follow_links(paths.skills.join(skill::LEARN.file())),
             skill: skill_in(paths.skills),
             former_skill: paths.former_skills.map(skill_in),
             instructions: paths.instructions.map(follow_links),
@@ -87,7 +89,7 @@ impl<'a> Scope<'a> {
     fn project_files(&self, client: &Client) -> Result<ClientFiles> {
         let paths = &client.setup.project;
         let resolve = |relative: &str| confine::resolve_within(self.base, relative);
-        let skill_in = |folder: &str| resolve(&RelPath::new(folder).child(skill::FILE));
+        let skill_in = |folder: &str| resolve(&RelPath::new(folder).child(&skill::USAGE.file()));
         let first_existing = |names: &[&'static str]| {
             names.iter().copied().find(|name| self.base.join(name).is_file())
         };
@@ -102,6 +104,7 @@ impl<'a> Scope<'a> {
             servers: servers.map(resolve).transpose()?,
             hooks: paths.hooks.map(resolve).transpose()?,
             skill: skill_in(paths.skills)?,
+            learning_skill: resolve(&RelPath::new(paths.skills).child(&skill::LEARN.file()))?,
             former_skill: paths.former_skills.and_then(|folder| skill_in(folder).ok()),
             instructions,
             other_instructions: (others.filter_map(|name| resolve(name).ok()))
@@ -129,7 +132,9 @@ impl<'a> Scope<'a> {
 impl ClientFiles {
     pub(super) fn has(&self, path: &Path) -> bool {
         let optional = [&self.servers, &self.hooks, &self.former_skill, &self.instructions];
-        self.skill == path || optional.into_iter().flatten().any(|own| own == path)
+        self.skill == path
+            || self.learning_skill == path
+            || optional.into_iter().flatten().any(|own| own == path)
     }
 }
 

@@ -37,6 +37,14 @@ fn the_plugins_are_up_to_date() {
         ("plugins/gemini/GEMINI.md", repo.read("GEMINI.md")),
         ("plugins/gemini/hooks/hooks.json", format!("{:#}\n", json!({"hooks": gemini["hooks"]}))),
         ("plugins/gemini/skills/lodemap/SKILL.md", repo.read(".agents/skills/lodemap/SKILL.md")),
+        (
+            "plugins/claude-code/skills/lodemap-learn/SKILL.md",
+            repo.read(".claude/skills/lodemap-learn/SKILL.md"),
+        ),
+        (
+            "plugins/gemini/skills/lodemap-learn/SKILL.md",
+            repo.read(".agents/skills/lodemap-learn/SKILL.md"),
+        ),
     ];
     for (name, text) in files {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);

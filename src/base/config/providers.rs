@@ -6,6 +6,8 @@ pub(crate) enum Protocol {
     Anthropic,
     OpenAi,
     Gemini,
+    /// Ollama's own API. Its imitation of OpenAI's has no way to set the size of the context.
+    Ollama,
     /// A local program that takes the prompt and prints the answer.
     Command,
 }
@@ -19,7 +21,7 @@ pub(crate) const PROVIDERS: [(&str, Protocol, &str, &str); 10] = [
     ("openrouter", Protocol::OpenAi, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
     ("groq", Protocol::OpenAi, "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
     ("mistral", Protocol::OpenAi, "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
-    ("ollama", Protocol::OpenAi, "http://localhost:11434/v1", ""),
+    ("ollama", Protocol::Ollama, "http://localhost:11434/v1", ""),
     ("llama.cpp", Protocol::OpenAi, "http://localhost:8080/v1", ""),
     ("compatible", Protocol::OpenAi, "", ""),
     ("command", Protocol::Command, "", ""),

@@ -77,7 +77,7 @@ fn possible_value(name: &'static str, kind: FoundKind) -> PossibleValue {
         FoundKind::Memory => &["memories"],
         FoundKind::Decision => &["decisions"],
         FoundKind::Highlight => &["highlights"],
-        FoundKind::Code => &[],
+        FoundKind::Code | FoundKind::Context => &[],
         FoundKind::Doc => &["docs"],
     };
     PossibleValue::new(name).aliases(aliases)

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::citations::citation;
 use crate::base::error::Result;
 use crate::evolve::llm::{Listener, Model, Prompt};
 use crate::index::Checkout;
@@ -22,7 +23,7 @@ pub(crate) struct ProseAnswer {
     pub(crate) sources: Vec<Source>,
 }
 
-/// The search hit that `[number]` in an answer stands for.
+/// The search hit that `[source number]` in an answer stands for.
 #[derive(Serialize)]
 pub(crate) struct Source {
     pub(crate) number: usize,
@@ -35,15 +36,17 @@ pub(crate) struct Source {
 impl Source {
     /// Renders the source's number, and the command that shows the source in full.
     pub(crate) fn label(&self) -> String {
-        let Self { number, hit, .. } = self;
-        if !matches!(hit.kind, FoundKind::Session | FoundKind::Highlight) {
-            return format!("[{number}] lodemap memory get {}", hit.id);
-        }
+        let hit = &self.hit;
         let session = hit.session.as_ref().unwrap_or(&hit.id);
-        match hit.turns.first() {
-            Some(turn) => format!("[{number}] lodemap sessions show {session} --turns {turn}"),
-            None => format!("[{number}] lodemap sessions show {session}"),
-        }
+        let command = match (hit.kind, hit.turns.first()) {
+            (FoundKind::Session | FoundKind::Highlight, Some(turn)) => {
+                format!("sessions show {session} --turns {turn}")
+            }
+            (FoundKind::Session | FoundKind::Highlight, None) => format!("sessions show {session}"),
+            (FoundKind::Context, _) => format!("query --type {}", hit.id),
+            _ => format!("memory get {}", hit.id),
+        };
+        format!("{} lodemap {command}", citation(self.number))
     }
 }
 
@@ -61,7 +64,9 @@ pub(super) fn answer_from_evidence(
     if let Some(model) = &model
         && !evidence.is_empty()
     {
-        let material = excerpt::shorten_markdown(&evidence, MAX_EVIDENCE_BYTES) + postscript;
+        let material =
+            excerpt::shorten_markdown(&evidence, model.material_limit(MAX_EVIDENCE_BYTES))
+                + postscript;
         let prompt = Prompt {
             instructions,
             material: &material,

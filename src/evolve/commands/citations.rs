@@ -1,9 +1,15 @@
 //! Removing the citations of sources that do not exist from an answer, while it is streamed.
+//!
+//! A citation is written `[source 1]`, because `[1]` and `[1, 2]` may be the answer's own text.
 
 use crate::base::text::pattern;
 use crate::evolve::llm::Listener;
 
-/// Passes text on to a listener. Of a citation such as `[1, 9]`, it keeps only the valid numbers.
+const OPENING: &str = "[source";
+/// Text in brackets that is longer than this is no citation.
+const MAX_CITATION_BYTES: usize = 80;
+
+/// Passes text on to a listener. Of `[sources 1, 9]`, it keeps a citation for each valid number.
 pub(super) struct CitationFilter<'a> {
     /// The sources are numbered from 1 to this.
     source_count: usize,
@@ -23,17 +29,14 @@ impl<'a> CitationFilter<'a> {
     pub(super) fn push(&mut self, text: &str) {
         let start = self.output.len();
         for character in text.chars() {
-            match character {
-                '0'..='9' | ',' | ' ' if !self.pending.is_empty() => self.pending.push(character),
-                ']' if self.pending.len() > "[".len() => self.close_citation(),
-                '[' if self.may_start_citation() => {
-                    self.flush_pending();
-                    self.pending.push(character);
-                }
-                _ => {
-                    self.flush_pending();
-                    self.output.push(character);
-                }
+            if character == '[' {
+                self.flush_pending();
+            }
+            self.pending.push(character);
+            if character == ']' {
+                self.close_bracket();
+            } else if !self.may_become_citation() {
+                self.flush_pending();
             }
         }
         (self.listener)(&self.output[start..]);
@@ -46,23 +49,26 @@ impl<'a> CitationFilter<'a> {
         self.output
     }
 
-    /// Tells whether a `[` here is not code, as it is in `rows[7]` and in `rows = [10, 20]`.
-    fn may_start_citation(&self) -> bool {
-        let follows_code =
-            self.output.ends_with(|last: char| last.is_alphanumeric() || "_`(".contains(last));
-        !follows_code && !self.output.trim_end().ends_with('=')
+    fn may_become_citation(&self) -> bool {
+        let pending = self.pending.to_ascii_lowercase();
+        OPENING.starts_with(&pending)
+            || (pending.starts_with(OPENING) && pending.len() < MAX_CITATION_BYTES)
     }
 
-    fn close_citation(&mut self) {
-        let is_valid = |number: &&str| {
-            number.parse().is_ok_and(|number| (1..=self.source_count).contains(&number))
-        };
-        let numbers = self.pending.trim_start_matches('[').split(',').map(str::trim);
-        let valid: Vec<&str> = numbers.filter(is_valid).collect();
-        if !valid.is_empty() {
-            self.output += &format!("[{}]", valid.join(", "));
+    fn close_bracket(&mut self) {
+        if pattern!(r"(?i)^\[sources? \d+((,| and|, and) ?(source )?\d+)*\]$")
+            .is_match(&self.pending)
+        {
+            let numbers = self
+                .pending
+                .split(|c: char| !c.is_ascii_digit())
+                .filter_map(|digits| digits.parse().ok());
+            self.pending = numbers
+                .filter(|number| (1..=self.source_count).contains(number))
+                .map(citation)
+                .collect();
         }
-        self.pending.clear();
+        self.flush_pending();
     }
 
     fn flush_pending(&mut self) {
@@ -71,8 +77,6 @@ impl<'a> CitationFilter<'a> {
     }
 }
 
-/// Tells whether `answer` has `number` in a citation such as `[2]` or `[1, 2]`.
-pub(super) fn is_cited(answer: &str, number: usize) -> bool {
-    let mut citations = pattern!(r"\[([\d, ]+)\]").captures_iter(answer);
-    citations.any(|list| list[1].split(',').any(|cited| cited.trim().parse() == Ok(number)))
+pub(super) fn citation(number: usize) -> String {
+    format!("{OPENING} {number}]")
 }

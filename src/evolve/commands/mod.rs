@@ -6,6 +6,7 @@
 mod answer;
 mod ask;
 mod citations;
+mod facts;
 mod gossip;
 mod standup;
 mod tag;

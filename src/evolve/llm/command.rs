@@ -17,6 +17,7 @@ use crate::base::cancellation;
 use crate::base::config::ALL_HOOKS;
 use crate::base::log::OkOrLog;
 use crate::base::text::prose::MODEL_CALL_MARKER;
+use crate::git;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_STDERR_BYTES: u64 = 2000;
@@ -63,6 +64,8 @@ impl Program {
     fn start(name: &str, arguments: &[String], prompt: &Prompt<'_>) -> io::Result<Self> {
         // In an empty folder, an agent loads no project's settings or hooks.
         let working_folder = tempfile::tempdir()?;
+        // Codex runs only in a repository, and Gemini CLI only in a folder that it is told to trust.
+        git::init_empty(working_folder.path()).ok_or_log("make the model's folder a repository");
         let stderr = tempfile::tempfile()?;
         let mut stdin = tempfile::tempfile()?;
         // If the program is an agent, the first line keeps its transcript from being read back.
@@ -70,7 +73,10 @@ impl Program {
         stdin.rewind()?;
 
         let mut command = Command::new(name);
-        command.args(arguments).current_dir(&working_folder);
+        command
+            .args(arguments)
+            .current_dir(&working_folder)
+            .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
         // An agent that serves as the model must get lodemap's prompt and nothing else.
         command.env("LODEMAP_HOOKS_OFF", ALL_HOOKS);
         command.stdin(stdin).stdout(Stdio::piped()).stderr(stderr.try_clone()?);

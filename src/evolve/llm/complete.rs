@@ -23,7 +23,12 @@ impl Model {
             instructions += &format!("\n\nReply with JSON alone, fitting this schema:\n{schema}");
         }
         let material = redact(prompt.material);
-        let prompt = Prompt { instructions: &instructions, material: &material, ..*prompt };
+        let prompt = Prompt {
+            instructions: &instructions,
+            material: &material,
+            max_tokens: self.reply_limit(prompt.max_tokens),
+            ..*prompt
+        };
         let reply = if self.wire == Protocol::Command {
             command::complete(self, &prompt, listener)?
         } else {

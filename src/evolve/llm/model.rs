@@ -13,6 +13,9 @@ pub(crate) const SETUP_HINT: &str =
     "`lodemap config set provider <name>` and `lodemap config set model <name>` set up a model";
 /// This is far more than any prompt here asks for.
 pub(super) const MAX_REPLY_BYTES: u64 = 16 << 20;
+/// Groq's free plan refuses a call whose prompt and longest reply come to over 6,000 tokens.
+const GROQ_MATERIAL_BYTES: usize = 9000;
+const GROQ_REPLY_TOKENS: u32 = 2500;
 
 /// A language model, and how to reach it.
 pub(crate) struct Model {
@@ -26,6 +29,7 @@ pub(crate) struct Model {
     pub(super) timeout: Duration,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Prompt<'a> {
     /// The system prompt.
     pub(crate) instructions: &'a str,
@@ -34,6 +38,12 @@ pub(crate) struct Prompt<'a> {
     /// The JSON Schema that the reply must fit, if it is to be JSON.
     pub(crate) schema: Option<&'a Value>,
     pub(crate) max_tokens: u32,
+}
+
+impl Prompt<'_> {
+    pub(super) fn bytes(&self) -> usize {
+        self.instructions.len() + self.material.len()
+    }
 }
 
 /// A callback that receives each piece of a reply as it arrives.
@@ -96,6 +106,16 @@ impl Model {
     /// Returns the provider and the model's name, as reports and errors show them.
     pub(crate) fn label(&self) -> String {
         format!("{} {}", self.provider, self.name).trim_end().to_owned()
+    }
+
+    /// Returns how much of `wanted` bytes of material the provider takes in one call.
+    pub(crate) fn material_limit(&self, wanted: usize) -> usize {
+        if self.provider == "groq" { wanted.min(GROQ_MATERIAL_BYTES) } else { wanted }
+    }
+
+    /// Returns how many of the `wanted` tokens of a reply may be asked for.
+    pub(super) fn reply_limit(&self, wanted: u32) -> u32 {
+        if self.provider == "groq" { wanted.min(GROQ_REPLY_TOKENS) } else { wanted }
     }
 
     /// Makes an error of `problem`, which continues a sentence that starts with the model's label.

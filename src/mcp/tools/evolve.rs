@@ -1,4 +1,4 @@
-//! The tool of the `evolve` feature.
+//! The tool of the `evolve` feature, and what it adds to `recall` and `remember`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,6 +6,8 @@ use serde_json::json;
 
 use crate::base::error::{Error, Result};
 use crate::evolve::EvolveOptions;
+use crate::evolve::backlog::{BacklogOptions, DEFAULT_SHOWN};
+use crate::evolve::verdicts::Verdict;
 use crate::mcp::target::Request;
 use crate::mcp::tool::{Effect, Reply, Tool};
 
@@ -29,4 +31,16 @@ impl Tool for Evolve {
             None => Ok(Reply::new(evolved.to_string(), json!(evolved))),
         }
     }
+}
+
+pub(super) fn list_backlog(request: &Request<'_>, limit: Option<usize>) -> Result<Reply> {
+    let backlog = request.project()?.backlog(&BacklogOptions::default())?;
+    let limit = limit.unwrap_or(DEFAULT_SHOWN);
+    let turns = &backlog.turns[..limit.min(backlog.turns.len())];
+    Ok(Reply::new(backlog.to_text(limit), json!({"backlog": turns, "total": backlog.turns.len()})))
+}
+
+pub(super) fn take_verdicts(request: &Request<'_>, verdicts: &[Verdict]) -> Result<Reply> {
+    let judged = request.project()?.judge(verdicts)?;
+    Ok(Reply::new(judged.to_string(), json!(judged)))
 }

@@ -6,6 +6,8 @@ use serde_json::json;
 
 use crate::base::error::{Error, Result};
 use crate::base::event::Event;
+#[cfg(feature = "evolve")]
+use crate::evolve::verdicts::Verdict;
 use crate::mcp::target::Request;
 use crate::mcp::tool::{Effect, Reply, Tool};
 use crate::memory::{Memory, MemoryKind, MemoryQuery, NewMemory, Place, Reinforcement, find};
@@ -25,6 +27,10 @@ pub(super) struct Recall {
     scope: Vec<String>,
     #[schemars(range(min = 1))]
     limit: Option<usize>,
+    /// List the user's turns that await verdicts
+    #[cfg(feature = "evolve")]
+    #[serde(default)]
+    backlog: bool,
 }
 
 impl Tool for Recall {
@@ -33,6 +39,10 @@ impl Tool for Recall {
 
     fn run(self, request: &Request<'_>) -> Result<Reply> {
         let project = request.project()?;
+        #[cfg(feature = "evolve")]
+        if self.backlog {
+            return super::evolve::list_backlog(request, self.limit);
+        }
         let recalled = project.recall(&MemoryQuery {
             text: self.query.clone(),
             file: self.file,
@@ -86,6 +96,9 @@ pub(super) struct Remember {
     #[schemars(extend("enum" = ["team", "personal", "global"]))]
     place: Option<String>,
     id: Option<String>,
+    #[cfg(feature = "evolve")]
+    #[serde(default)]
+    verdicts: Vec<Verdict>,
 }
 
 impl Tool for Remember {
@@ -94,6 +107,10 @@ impl Tool for Remember {
     const EFFECT: Effect = Effect::Deletes;
 
     fn run(mut self, request: &Request<'_>) -> Result<Reply> {
+        #[cfg(feature = "evolve")]
+        if !self.verdicts.is_empty() {
+            return super::evolve::take_verdicts(request, &self.verdicts);
+        }
         let project = request.project()?;
         let action = self.action.take();
         let id = self.id.take();
@@ -157,6 +174,9 @@ pub(super) struct RememberOnly {
     #[schemars(extend("enum" = ["team", "personal", "global"]))]
     place: Option<String>,
     id: Option<String>,
+    #[cfg(feature = "evolve")]
+    #[serde(default)]
+    verdicts: Vec<Verdict>,
 }
 
 impl Tool for RememberOnly {
@@ -164,15 +184,27 @@ impl Tool for RememberOnly {
     const EFFECT: Effect = Effect::Writes;
 
     fn run(self, request: &Request<'_>) -> Result<Reply> {
-        let Self { claim, text, files, kind, place, id } = self;
+        let Self { claim, text, files, kind, place, id, .. } = self;
         let action = match (&id, &claim) {
             (None, _) => "add",
             (Some(_), None) => "reinforce",
             (Some(_), Some(_)) => "supersede",
         };
         let (action, scope) = (Some(action.to_owned()), Vec::new());
-        Remember { action, claim, text, files, kind, scope, confidence: None, place, id }
-            .run(request)
+        Remember {
+            action,
+            claim,
+            text,
+            files,
+            kind,
+            scope,
+            confidence: None,
+            place,
+            id,
+            #[cfg(feature = "evolve")]
+            verdicts: self.verdicts,
+        }
+        .run(request)
     }
 }
 

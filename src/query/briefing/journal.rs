@@ -154,6 +154,12 @@ impl Journal {
             if !said.insert(Key::of("section", keys)) {
                 section.facts.clear();
             }
+            if let Some(limit) = section.topic.max_per_session() {
+                let subjects = || record.messages.iter().flat_map(|message| &message.subjects);
+                section.facts.retain(|fact| {
+                    subjects().filter(|&said| *said == fact.subject).count() < limit
+                });
+            }
             let mut in_section = BTreeSet::new();
             section.facts.retain(|fact| !said.contains(&fact.key) && in_section.insert(fact.key));
             let part = section.fit();

@@ -116,6 +116,13 @@ impl Request {
             };
             parallel::join(about_project, || last_session().map(send));
         }
+        if let Activity::Prompt(text) = &self.moment.activity
+            && self.is_on(HookKind::Prompt)
+            && self.moment.subagent.is_empty()
+            && let Some(reminder) = prompt::reminder_to_remember(text)
+        {
+            send(reminder);
+        }
         if !may_index {
             return;
         }

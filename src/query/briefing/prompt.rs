@@ -7,6 +7,7 @@ use crate::base::log::OkOrLog;
 use crate::base::text::pattern;
 use crate::fulltext::Analyzer;
 use crate::index::Checkout;
+use crate::memory::lasting::Features;
 use crate::query::locate::{self, Hit, LocateOptions, SymbolRange};
 
 /// Code is named only if the best file has this chance of being one to change. A wrong lead costs
@@ -26,6 +27,10 @@ const CHAT_WORDS: &str = "again ahead awesome carry cheers continue cool done fi
     hello hey hi job let lets look next nice no nope ok okay perfect please proceed right sorry \
     sound stop sure thank thanks try wait well work yeah yep yes";
 
+const REMINDER: &str = "If this message states something lasting (a rule, a correction, a fact about \
+    the project), record it with the `remember` tool as personal, or with `lodemap memory add \
+    --personal`, quoting the user. Otherwise ignore this.";
+
 /// States the code and the rules that `prompt` is about, as far as that is sure.
 pub(super) fn sections(checkout: &Checkout, prompt: &str) -> Vec<Section> {
     let Some(task) = task_in(prompt) else { return Vec::new() };
@@ -43,15 +48,25 @@ pub(super) fn sections(checkout: &Checkout, prompt: &str) -> Vec<Section> {
     ]
 }
 
+/// Asks the agent to judge a prompt that may hold something lasting.
+pub(super) fn reminder_to_remember(prompt: &str) -> Option<Section> {
+    let is_candidate = !is_notification(prompt.trim()) && Features::of_words(prompt).is_candidate();
+    let fact = Fact::new(Key::of("lasting", prompt), REMINDER.to_owned(), "a reminder to remember");
+    is_candidate.then(|| Section::new(Topic::Lasting, [fact]))
+}
+
+/// Clients wrap their own messages in tags such as `<task-notification>`.
+fn is_notification(prompt: &str) -> bool {
+    prompt.starts_with('<') && pattern!(r"^<[a-z]+[-_][\w-]+[ >]").is_match(prompt)
+}
+
 /// Returns the task that a prompt sets, or `None` if it is chat or was written by the client.
 fn task_in(prompt: &str) -> Option<&str> {
     let text = without_slash_command(prompt.trim());
     let start = &text[..text.floor_char_boundary(MAX_JUDGED_BYTES)];
-    // Clients wrap their own messages in tags such as `<task-notification>`.
-    let is_notification =
-        start.starts_with('<') && pattern!(r"^<[a-z]+[-_][\w-]+[ >]").is_match(start);
-    (!is_notification && (start.split_whitespace().any(looks_like_code) || has_substance(start)))
-        .then_some(text)
+    (!is_notification(start)
+        && (start.split_whitespace().any(looks_like_code) || has_substance(start)))
+    .then_some(text)
 }
 
 /// Leaves the arguments of a command such as `/review`, which may be a task.

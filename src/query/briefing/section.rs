@@ -6,6 +6,7 @@ use super::quoting::disarm;
 
 /// Room is kept for a closing line that counts this many facts.
 const MAX_COUNT: usize = 999_999;
+const MAX_REMINDERS: usize = 4;
 
 /// What a section is about. Sections are said in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,7 @@ pub(super) enum Topic {
     LastSession,
     CodeForTask,
     RulesForTask,
+    Lasting,
     BrokenUses,
     StaleMemories,
     TestsForEdit,
@@ -46,6 +48,7 @@ impl Topic {
             Self::RulesForTask => {
                 (Prompt, 1000, "These recorded rules match the request:", "memory find WORDS")
             }
+            Self::Lasting => (Prompt, 260, "", ""),
             Self::BrokenUses => {
                 (Edit, 1800, "Since the last commit, these uses have not been updated:", "impact")
             }
@@ -56,6 +59,11 @@ impl Topic {
             Self::RecordsOnFiles => (Read, 2200, "This is recorded about the code:", "why FILE"),
         };
         Layout { kind, max_bytes, heading, command_for_more }
+    }
+
+    /// Returns how often a session may hear of this topic, compactions or not.
+    pub(super) fn max_per_session(self) -> Option<usize> {
+        (self == Self::Lasting).then_some(MAX_REMINDERS)
     }
 
     pub(super) fn kind(self) -> HookKind {

@@ -108,13 +108,27 @@ fn session_item(session: &EditingSession) -> String {
     let date: String =
         session.timestamp.as_deref().unwrap_or("").chars().take(DATE_CHARS).collect();
     let headline = format!("{} {date} {}", session.id, session.agent);
-    let label = format!("turn {}: ", session.turn.unwrap_or(0));
-    with_detail(headline, &label, session.prompt.as_deref().unwrap_or(""))
+    let mut said: Vec<(u32, &str, &str)> = Vec::new();
+    said.extend(
+        session.corrections.iter().map(|words| (words.turn, ", correcting", words.text.as_str())),
+    );
+    said.extend(session.first_prompt.iter().map(|words| (words.turn, "", words.text.as_str())));
+    said.push((session.turn.unwrap_or(0), "", session.prompt.as_deref().unwrap_or("")));
+    said.sort_by_key(|&(turn, ..)| turn);
+    said.dedup_by_key(|&mut (turn, ..)| turn);
+    said.into_iter().fold(headline, |text, (turn, role, words)| {
+        with_detail(text, &format!("turn {turn}{role}: "), words)
+    })
 }
 
 fn commit_item(commit: &PastCommit) -> String {
     let id = commit.id.get(..SHORT_COMMIT_ID_CHARS).unwrap_or(&commit.id);
-    with_detail(format!("{id} {} {}", commit.date, commit.subject), "", &commit.body)
+    let text = with_detail(format!("{id} {} {}", commit.date, commit.subject), "", &commit.body);
+    let Some(origin) = &commit.session else { return text };
+    let made_in =
+        format!("{text}\n    made in session {}, going by its {}", origin.id, origin.evidence);
+    let label = format!("turn {}: ", origin.turn.unwrap_or(0));
+    with_detail(made_in, &label, origin.prompt.as_deref().unwrap_or(""))
 }
 
 /// Puts `label` and `detail` on an indented line below `headline`, unless `detail` is empty.

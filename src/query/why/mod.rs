@@ -17,6 +17,7 @@ use crate::base::fs::{RelPath, RelPathBuf};
 use crate::context::knowledge::RecordKind;
 use crate::context::record_files::RecordFiles;
 use crate::context::{Context, infer};
+use crate::git::PastCommit;
 use crate::index::modules::module_of;
 use crate::index::{Checkout, Index};
 use crate::memory::{AnchorResolver, Target};
@@ -90,8 +91,8 @@ fn explain(
     let files = code.files_covered_by(&path);
 
     let (memories, more_memories) = reasons.memories(&path, symbol.as_deref(), limit);
-    let history = commits::latest(index, &path, symbol.as_deref(), limit);
-    let editing = editing_sessions(checkout, index, sessions, &path, limit);
+    let mut history = commits::latest(index, &path, symbol.as_deref(), limit);
+    let editing = editing_sessions(checkout, index, sessions, &path, &mut history.commits, limit);
     Why {
         file: if path.is_root() { ".".to_owned() } else { path.to_string() },
         symbol,
@@ -138,11 +139,14 @@ fn editing_sessions(
     index: &Index,
     sessions: Option<&dyn SessionHistory>,
     path: &RelPath,
+    commits: &mut [PastCommit],
     limit: usize,
 ) -> EditingSessions {
     let Some(sessions) = sessions else { return EditingSessions::default() };
-    sessions.editing_sessions(index.history.names_of(path), limit).unwrap_or_else(|cause| {
-        checkout.warn(format!("sessions are left out: {}", cause.message()));
-        EditingSessions::default()
-    })
+    sessions.editing_sessions(index.history.names_of(path), commits, limit).unwrap_or_else(
+        |cause| {
+            checkout.warn(format!("sessions are left out: {}", cause.message()));
+            EditingSessions::default()
+        },
+    )
 }

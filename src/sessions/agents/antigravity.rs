@@ -74,15 +74,15 @@ impl Format for Antigravity {
         } else {
             return None;
         };
-        Some(Transcript { path, name: stem(folder) })
+        Some(Transcript::file(stem(folder), path))
     }
 
     fn files_in_transcript(&self, folder: &Path) -> Vec<PathBuf> {
         markdown_files(folder).collect()
     }
 
-    fn time_key(&self) -> &'static str {
-        "\"created_at\":"
+    fn time_key(&self) -> Option<&'static str> {
+        Some("\"created_at\":")
     }
 }
 

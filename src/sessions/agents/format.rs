@@ -16,6 +16,24 @@ pub(in crate::sessions) struct Transcript {
     pub(in crate::sessions) path: PathBuf,
     /// What identifies it among its agent's, even after the agent moves, compresses or converts it.
     pub(in crate::sessions) name: String,
+    /// For a session in a database, what stands in for a file's metadata. Its `path` is then the
+    /// database's, followed by its id.
+    pub(in crate::sessions) record: Option<DatabaseRecord>,
+}
+
+#[derive(Clone)]
+pub(in crate::sessions) struct DatabaseRecord {
+    /// This changes whenever the session does.
+    pub(in crate::sessions) revision: String,
+    /// In seconds since 1970.
+    pub(in crate::sessions) updated: i64,
+    pub(in crate::sessions) cwd: String,
+}
+
+impl Transcript {
+    pub(super) fn file(name: String, path: PathBuf) -> Self {
+        Self { path, name, record: None }
+    }
 }
 
 /// A transcript format. Only the first four methods have to be implemented.
@@ -44,6 +62,11 @@ pub(in crate::sessions) trait Format: Sync {
         false
     }
 
+    /// Tells whether the agent still has the transcript at `path`.
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
     /// For a format that gives each session a folder, returns the transcript that `folder` holds.
     fn transcript_in(&self, _folder: &Path) -> Option<Transcript> {
         None
@@ -70,9 +93,9 @@ pub(in crate::sessions) trait Format: Sync {
         None
     }
 
-    /// Returns the key, as it is written, under which a record has its time.
-    fn time_key(&self) -> &'static str {
-        "\"timestamp\":"
+    /// Returns the key, as it is written, under which a record has its time, if it has one.
+    fn time_key(&self) -> Option<&'static str> {
+        Some("\"timestamp\":")
     }
 
     /// Tells whether a log's last lines make sense without those between them and its first.

@@ -6,13 +6,20 @@
 
 mod antigravity;
 mod claude;
+mod cline;
 mod codex;
+mod copilot;
+mod cursor;
 mod format;
 mod gemini;
+mod opencode;
+mod pi;
 mod reader;
+mod sqlite;
+mod tool_calls;
 mod tool_input;
 
-pub(super) use format::{Format, Transcript};
+pub(super) use format::{DatabaseRecord, Format, Transcript};
 pub(super) use reader::{Progress, READER_VERSION};
 
 use super::model::{Agent, SessionInfo};
@@ -25,6 +32,11 @@ pub(super) fn format_of(agent: Agent) -> &'static dyn Format {
         TranscriptFormat::Codex => &codex::Codex,
         TranscriptFormat::Gemini => &gemini::Gemini,
         TranscriptFormat::Antigravity => &antigravity::Antigravity,
+        TranscriptFormat::Cline => &cline::Cline,
+        TranscriptFormat::Copilot => &copilot::Copilot,
+        TranscriptFormat::Cursor => &cursor::Cursor,
+        TranscriptFormat::Opencode => &opencode::Opencode,
+        TranscriptFormat::Pi => &pi::Pi,
     }
 }
 

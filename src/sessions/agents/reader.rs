@@ -79,7 +79,7 @@ pub(super) fn read_records<R: Reader>(
 }
 
 /// Reads the lines that start before the byte `until`. Returns how many bytes it is done with.
-fn read_lines(
+pub(super) fn read_lines(
     input: impl Read,
     until: u64,
     reader: &mut impl Reader,

@@ -3,11 +3,13 @@
 use crate::sessions::json::Json;
 
 /// The arguments that say most about a call, in any agent's spelling, the most informative first.
-const MAIN_ARGUMENTS: [&str; 12] = [
+const MAIN_ARGUMENTS: [&str; 14] = [
     "command",
+    "commands",
     "cmd",
     "CommandLine",
     "file_path",
+    "filePath",
     "notebook_path",
     "TargetFile",
     "AbsolutePath",

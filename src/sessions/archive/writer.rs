@@ -7,6 +7,7 @@ use crate::base::text::prose;
 use crate::base::time;
 use crate::sessions::clean::{MAX_TEXT_BYTES, MAX_TOOL_TEXT_BYTES, clean, clean_label};
 use crate::sessions::model::{SessionInfo, Turn, TurnKind};
+use crate::sessions::work;
 
 /// A block ends with the turn that brings it to this size.
 const BLOCK_BYTES: usize = 128 << 10;
@@ -16,20 +17,29 @@ const PENDING_BLOCKS: usize = 4;
 const TURN_OVERHEAD_BYTES: usize = 100;
 pub(super) const MAX_OPENING_LENGTH: usize = 80;
 const MAX_PROSE_INPUT_BYTES: usize = 10 * MAX_TOOL_TEXT_BYTES;
-const MAX_CONVERSATION_ONLY_INPUT_BYTES: usize = 200;
+const MAX_BRIEF_INPUT_BYTES: usize = 200;
 
 /// An archive that is being written. It cleans all text that is added through its methods.
 pub(crate) struct ArchiveWriter {
     pub(crate) head: SessionInfo,
     /// The latest turns, which are not written yet and can still be changed.
     pub(crate) pending: Vec<Turn>,
-    /// Whether thinking, summaries and tools' output are unwanted, and so not worth cleaning.
-    pub(crate) is_conversation_only: bool,
+    pub(crate) kept: Kept,
     storage: Box<dyn Storage>,
     blocks: Vec<Block>,
     bytes_since_flush: usize,
     /// A failure of the storage, which [`Self::finish`] reports so that readers need not.
     failure: Option<io::Error>,
+}
+
+/// The text that is wanted of a session. Cleaning takes most of the time, so the rest is dropped.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kept {
+    Everything,
+    /// What the user and the agent said to each other.
+    Conversation,
+    /// The files edited, the runs of tests and the to-do lists.
+    Work,
 }
 
 /// A tool call to add to an archive.
@@ -58,7 +68,7 @@ impl ArchiveWriter {
         Self {
             head,
             pending: Vec::new(),
-            is_conversation_only: false,
+            kept: Kept::Everything,
             storage,
             blocks: Vec::new(),
             bytes_since_flush: 0,
@@ -104,8 +114,11 @@ impl ArchiveWriter {
         if self.bytes_since_flush > BLOCK_BYTES {
             self.flush_old_turns();
         }
-        let is_unwanted =
-            self.is_conversation_only && matches!(kind, TurnKind::Thinking | TurnKind::Summary);
+        let is_unwanted = match kind {
+            TurnKind::Thinking | TurnKind::Summary => self.kept != Kept::Everything,
+            TurnKind::Prompt | TurnKind::Reply => self.kept == Kept::Work,
+            TurnKind::Command | TurnKind::Tool => false,
+        };
         let text = if is_unwanted { String::new() } else { clean(text, MAX_TEXT_BYTES) };
         let seconds = time::parse_seconds(timestamp);
         self.head.started = self.head.started.or(seconds);
@@ -119,14 +132,13 @@ impl ArchiveWriter {
 
     /// Adds a tool call, as a turn whose text is `name: input`.
     pub(crate) fn push_call(&mut self, call: ToolCall<'_>, timestamp: &str) -> Option<&mut Turn> {
-        let max_bytes = if self.is_conversation_only {
-            MAX_CONVERSATION_ONLY_INPUT_BYTES
-        } else if call.is_prose {
-            MAX_PROSE_INPUT_BYTES
-        } else {
-            MAX_TOOL_TEXT_BYTES
+        let input = match self.kept {
+            Kept::Conversation => clean(call.input, MAX_BRIEF_INPUT_BYTES),
+            Kept::Work if work::keeps_todos(call.name) => clean(call.input, MAX_PROSE_INPUT_BYTES),
+            Kept::Work if !work::may_run_tests(call.name, call.input) => String::new(),
+            _ if call.is_prose => clean(call.input, MAX_PROSE_INPUT_BYTES),
+            _ => clean(call.input, MAX_TOOL_TEXT_BYTES),
         };
-        let input = clean(call.input, max_bytes);
         let files = call.edited.iter().map(|path| self.absolute_path(path)).collect();
         self.bytes_since_flush += input.len();
         let name = if call.name.is_empty() { "tool" } else { call.name };
@@ -146,6 +158,19 @@ impl ArchiveWriter {
         self.push_call(call, timestamp)
     }
 
+    /// Tells whether the output of the call with this handle will be kept.
+    pub(crate) fn wants_output(&self, handle: u64) -> bool {
+        match self.kept {
+            Kept::Everything => true,
+            Kept::Conversation => false,
+            // Only the calls that matter have kept their input.
+            Kept::Work => {
+                let call = self.pending.iter().rfind(|turn| turn.handle == handle);
+                call.is_some_and(|call| call.text.contains(": "))
+            }
+        }
+    }
+
     /// Adds a result to its call, and returns that turn. A result whose call is not among the
     /// pending turns becomes a turn of its own.
     pub(crate) fn add_result(
@@ -153,10 +178,10 @@ impl ArchiveWriter {
         result: ToolResult<'_>,
         timestamp: &str,
     ) -> Option<&mut Turn> {
-        let output = if self.is_conversation_only {
-            String::new()
-        } else {
+        let output = if self.wants_output(result.handle) {
             clean(result.output, MAX_TOOL_TEXT_BYTES)
+        } else {
+            String::new()
         };
         self.bytes_since_flush += output.len();
         let is_its_call = |turn: &Turn| turn.handle == result.handle && turn.kind == TurnKind::Tool;

@@ -63,7 +63,7 @@ pub(super) fn find(environment: &Environment, settings: &SessionSettings) -> Vec
     }
     // A task is the user's own text, and so is read each time that it is the only clue.
     for OwnedSource { source, owner } in &mut found {
-        if owner.home.cwd.is_none() && owner.home.hash.is_none() {
+        if !owner.home.is_known() {
             owner.home.task = source.head().home.task;
         }
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::fs::Stamp;
+use crate::sessions::agents::format_of;
 use crate::sessions::archive::file::{Archive, Block};
 use crate::sessions::model::{SessionInfo, stable_hash};
 
@@ -123,8 +124,8 @@ impl SessionRow {
     }
 
     /// Tells whether the agent still has its own transcript.
-    pub(super) fn source_exists(&self) -> bool {
-        Path::new(&self.source_path).exists()
+    pub(crate) fn source_exists(&self) -> bool {
+        format_of(self.head.agent).exists(Path::new(&self.source_path))
     }
 }
 

@@ -24,6 +24,8 @@ const MAX_SESSION_TERM_SCORE: f32 = 1.5;
 const BEST_TURN_WEIGHT: f32 = 0.45;
 const WHOLE_SESSION_WEIGHT: f32 = 0.35;
 const TITLE_WEIGHT: f32 = 0.15;
+/// A question and its answer are separate turns, so a word counts this much in the turns beside it.
+const NEIGHBOUR_WEIGHT: f32 = 0.6;
 /// A session that has just ended scores this much more, as a share of its score.
 const RECENCY_BOOST: f32 = 0.06;
 const RECENCY_HALF_LIFE_SECONDS: f32 = 30.0 * 86_400.0;
@@ -61,6 +63,7 @@ struct TermHits {
 struct Hit {
     slot: u32,
     strength: u8,
+    is_in_title: bool,
 }
 
 pub(super) struct Scores {
@@ -125,6 +128,7 @@ impl<'c> Corpus<'c> {
             terms: &terms,
             total_rarity,
             by_slot: &by_slot,
+            with_neighbours: &score_with_neighbours(&terms, total_rarity, by_slot.len()),
             mean_bytes: (total_bytes / self.rows.len() as f32).max(1.0),
             now: Timestamp::now().as_second(),
         };
@@ -167,13 +171,17 @@ impl<'c> Corpus<'c> {
                 if posting.chunk == TITLE_CHUNK {
                     // A fork's title is a copy of its origin's.
                     if inherited == 0 {
-                        hits.push(Hit { slot: title_slot, strength: UNIT_STRENGTH as u8 });
+                        hits.push(Hit {
+                            slot: title_slot,
+                            strength: UNIT_STRENGTH as u8,
+                            is_in_title: true,
+                        });
                     }
                     return;
                 }
                 let slot = base_slot + posting.chunk;
                 if slot > title_slot + inherited && slot < self.first_slots[session + 1] {
-                    hits.push(Hit { slot, strength: posting.count as u8 });
+                    hits.push(Hit { slot, strength: posting.count as u8, is_in_title: false });
                     session_totals[session] += posting.count;
                 }
             })?;
@@ -194,6 +202,7 @@ struct SessionScorer<'a> {
     terms: &'a [TermHits],
     total_rarity: f32,
     by_slot: &'a [f32],
+    with_neighbours: &'a [f32],
     mean_bytes: f32,
     now: i64,
 }
@@ -201,7 +210,7 @@ struct SessionScorer<'a> {
 impl SessionScorer<'_> {
     /// Returns `None` if the session does not match.
     fn score(&self, session: usize) -> Option<f32> {
-        let turn_scores = &self.by_slot[self.corpus.turn_slots(session)];
+        let turn_scores = &self.with_neighbours[self.corpus.turn_slots(session)];
         let best_turn = turn_scores.iter().copied().fold(0.0, f32::max);
         let title = self.by_slot[self.corpus.title_slot(session)];
         let is_match = if self.has_phrases {
@@ -236,6 +245,31 @@ impl SessionScorer<'_> {
         let age_seconds = (self.now - ended).max(0) as f32;
         (-age_seconds / RECENCY_HALF_LIFE_SECONDS).exp2()
     }
+}
+
+/// Scores each turn by its own terms, and by those that only the turns beside it have. A title's
+/// slot lies between two sessions, so no term reaches from one into the next.
+fn score_with_neighbours(terms: &[TermHits], total_rarity: f32, slot_count: usize) -> Vec<f32> {
+    let mut scores = vec![0.0; slot_count + 1];
+    let mut counted = vec![0.0; slot_count + 1];
+    for term in terms {
+        let share = term.rarity / total_rarity / UNIT_STRENGTH;
+        let in_turns = || term.hits.iter().filter(|hit| !hit.is_in_title);
+        for hit in in_turns() {
+            let slot = hit.slot as usize;
+            for (near, weight) in
+                [(slot - 1, NEIGHBOUR_WEIGHT), (slot, 1.0), (slot + 1, NEIGHBOUR_WEIGHT)]
+            {
+                let gain = (weight * f32::from(hit.strength) - counted[near]).max(0.0);
+                counted[near] += gain;
+                scores[near] += share * gain;
+            }
+        }
+        for hit in in_turns() {
+            counted[hit.slot as usize - 1..=hit.slot as usize + 1].fill(0.0);
+        }
+    }
+    scores
 }
 
 fn text_bytes(row: &SessionRow) -> f32 {

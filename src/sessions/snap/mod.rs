@@ -1,11 +1,14 @@
-//! A snap: the last few turns of the latest sessions of some projects, within a budget of bytes.
+//! A snap: where the latest sessions of some projects stand, within a budget of bytes.
 //!
-//! It is read straight from the ends of the agents' files, and nothing is stored. `recent` finds
-//! each project's transcripts, and `tail` reads their ends.
+//! It is read straight from the agents' files, and nothing is stored. `recent` finds each project's
+//! transcripts, `tail` reads their last turns, and `handover` the state of their work.
 
+mod handover;
 mod recent;
 mod tail;
 
+use handover::Handover;
+use rayon::prelude::*;
 use recent::DatedSource;
 use serde::Serialize;
 use tail::{Tail, TailQuery};
@@ -26,6 +29,8 @@ const MAX_TURN_BYTES: usize = 1500;
 /// With less room than these, a turn or a session would say nothing.
 const MIN_TURN_BYTES: usize = 70;
 const MIN_SESSION_BYTES: usize = 400;
+/// The latest session is the one to take over, so it gets this many shares of the room.
+const LATEST_SESSION_SHARES: usize = 2;
 const MAX_SESSIONS_PER_NEIGHBOUR: usize = 2;
 const MAX_PROJECT_NAME_LENGTH: usize = 60;
 /// The limit on an id that is not a UUID.
@@ -79,6 +84,8 @@ struct IncludedSession {
     last_message_time: Option<String>,
     /// How many turns are shown. Their indexes are not known without reading the whole file.
     message_count: usize,
+    #[serde(flatten)]
+    handover: Handover,
 }
 
 /// Makes a snap of `projects`. The first is the user's own, and the rest are its neighbours.
@@ -228,25 +235,41 @@ impl Builder {
                 self.snap.text += &heading;
             }
         }
-        for (index, tail) in read.tails.iter().enumerate() {
-            let share = end.saturating_sub(self.snap.text.len()) / (read.tails.len() - index);
-            self.add_session(tail, project, share);
+        let handovers: Vec<Handover> =
+            read.tails.par_iter().map(|tail| Handover::read(&tail.source, project)).collect();
+        for (index, (tail, handover)) in read.tails.iter().zip(handovers).enumerate() {
+            let shares = if index == 0 { LATEST_SESSION_SHARES } else { 1 };
+            let later_sessions = read.tails.len() - index - 1;
+            let left = end.saturating_sub(self.snap.text.len());
+            let share = left / (shares + later_sessions) * shares;
+            self.add_session(tail, handover, project, share);
         }
     }
 
-    /// Adds as many of a session's last turns as fit in `max_bytes`.
-    fn add_session(&mut self, tail: &Tail, project: &ProjectScope, max_bytes: usize) {
+    /// Adds the state of a session's work, and as many of its last turns as then fit in `max_bytes`.
+    fn add_session(
+        &mut self,
+        tail: &Tail,
+        handover: Handover,
+        project: &ProjectScope,
+        max_bytes: usize,
+    ) {
         let age = tail.time.map(|then| format!(" · {}", time::ago(then))).unwrap_or_default();
         let heading = format!("## {} {}{age}\n", tail.head.agent.name(), short_id(&tail.head));
         let room = max_bytes.saturating_sub(heading.len() + "\n".len());
-        let turns = &tail.turns[tail.turns.len().saturating_sub(room / MIN_TURN_BYTES)..];
+        let last_turns =
+            |room: usize| &tail.turns[tail.turns.len().saturating_sub(room / MIN_TURN_BYTES)..];
+        let room_for_state = (room * 2 / 3).min(room.saturating_sub(MIN_TURN_BYTES));
+        let state = handover.render(last_turns(room - room_for_state), room_for_state);
+        let room = room.saturating_sub(state.len());
+        let turns = last_turns(room);
         self.snap.truncated |= turns.len() < tail.turns.len();
         if turns.is_empty() {
             self.omitted += 1;
             return;
         }
         let lines = self.fit_turns(turns, room);
-        self.snap.text += &format!("{heading}{lines}\n");
+        self.snap.text += &format!("{heading}{state}{lines}\n");
         self.snap.sessions_included += 1;
         self.snap.turns_included += turns.len();
         self.snap.sessions.push(IncludedSession {
@@ -255,6 +278,7 @@ impl Builder {
             project: root_text(project),
             last_message_time: tail.time.map(time::format_seconds),
             message_count: turns.len(),
+            handover,
         });
     }
 

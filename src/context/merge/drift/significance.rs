@@ -133,7 +133,8 @@ impl<'a> Significance<'a> {
 
     /// Tells whether `path` has gained imports, all of which only its own test module has.
     fn adds_only_test_imports(&self, path: &str, old: Option<&Value>, new: Option<&Value>) -> bool {
-        let Some((index, file)) = self.today.and_then(|index| Some((index, index.id(path)?))) else {
+        let Some((index, file)) = self.today.and_then(|index| Some((index, index.id(path)?)))
+        else {
             return false;
         };
         let imports = index.links(file).imports;

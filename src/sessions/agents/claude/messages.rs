@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use crate::base::text::pattern;
+use crate::sessions::agents::tool_calls::set_user_words;
 use crate::sessions::agents::tool_input::input_text;
 use crate::sessions::archive::writer::{ArchiveWriter, ToolCall, ToolResult};
 use crate::sessions::clean::{
     MAX_TEXT_BYTES, MAX_TOOL_TEXT_BYTES, clean, element_text, without_elements,
 };
 use crate::sessions::json::{Json, Object};
-use crate::sessions::model::{Turn, TurnKind, stable_hash};
+use crate::sessions::model::{TurnKind, stable_hash};
 
 /// The tags of the context that Claude Code puts beside what was typed.
 const INJECTED_TAGS: [&str; 4] =
@@ -213,17 +214,15 @@ pub(super) fn read_tool_result(
     writer: &mut ArchiveWriter,
 ) {
     let failed = block.is_true("is_error");
+    let handle = stable_hash(&block.text("tool_use_id"));
     // A failure is always read, since it may hold the user's reason for refusing the call.
-    let output = if writer.is_conversation_only && !failed {
+    let output = if !failed && !writer.wants_output(handle) {
         Cow::Borrowed("")
     } else {
         block.get("content").joined_text()
     };
-    let result = ToolResult {
-        handle: stable_hash(&block.text("tool_use_id")),
-        output: &without_elements(&output, &["system-reminder"]),
-        failed,
-    };
+    let result =
+        ToolResult { handle, output: &without_elements(&output, &["system-reminder"]), failed };
     let Some(turn) = writer.add_result(result, time) else { return };
     if failed && let Some(reason) = refusal_reason(&output) {
         set_user_words(turn, "Refused", reason);
@@ -244,12 +243,4 @@ fn refusal_reason(output: &str) -> Option<&str> {
         r"(?s)\A(?:The user|User|Permission|The tool use|Tool use)[^\n]{0,400}?(?:reason for the rejection|the user said):(.*?)(?:\n\nNote: .*)?\z"
     );
     Some(notice.captures(output)?.get(1)?.as_str())
-}
-
-/// Records what the user said to a tool call, and adds it to the turn's text after `label`.
-fn set_user_words(turn: &mut Turn, label: &str, words: &str) {
-    turn.user_words = clean(words, MAX_TEXT_BYTES);
-    if !turn.user_words.is_empty() {
-        turn.text += &format!("\n{label}: {}", turn.user_words);
-    }
 }

@@ -80,7 +80,7 @@ fn as_transcript(path: PathBuf, projects: &Path) -> Option<Transcript> {
         return None;
     }
     let name = path.to_str()?.get(projects.as_os_str().len() + 1..)?.to_owned();
-    Some(Transcript { path, name })
+    Some(Transcript::file(name, path))
 }
 
 /// Turns `/src/my_shop` into `-src-my-shop`.

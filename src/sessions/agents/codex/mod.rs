@@ -30,7 +30,7 @@ impl Format for Codex {
         files_below(folder, MAX_FOLDER_DEPTH)
             .into_iter()
             .filter(|path| is_rollout(path))
-            .map(|path| Transcript { name: stem(&path), path })
+            .map(|path| Transcript::file(stem(&path), path))
             .collect()
     }
 

@@ -1,6 +1,7 @@
 //! Reading Codex's tool calls, their output and the files that they changed.
 
 use crate::base::text::{pattern, sorted_set};
+use crate::sessions::agents::tool_calls::patched_files;
 use crate::sessions::agents::tool_input::input_text;
 use crate::sessions::archive::writer::{ArchiveWriter, ToolCall, ToolResult};
 use crate::sessions::json::{Json, Object};
@@ -26,27 +27,6 @@ pub(super) fn read_call(item: &Object<'_>, time: &str, writer: &mut ArchiveWrite
         edited: patched_files(&name, &input),
     };
     writer.push_call(call, time);
-}
-
-/// Returns the files that the patches in a tool's input name, as in `*** Update File: a.py`.
-fn patched_files(tool: &str, input: &str) -> Vec<String> {
-    let applies_patch = input.contains("*** Begin Patch")
-        && (tool.contains("patch")
-            || input.contains("apply_patch")
-            || input.contains("applypatch"));
-    if !applies_patch {
-        return Vec::new();
-    }
-    // Inside a script, a patch's line breaks are still escaped.
-    let patch = if input.contains("*** Begin Patch\\n") {
-        input.replace("\\n", "\n")
-    } else {
-        input.to_owned()
-    };
-    pattern!(r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)")
-        .captures_iter(&patch)
-        .map(|line| line[1].to_owned())
-        .collect()
 }
 
 /// Reads a call's output, which is plain text or JSON with the text and an exit code.

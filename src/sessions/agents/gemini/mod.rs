@@ -25,7 +25,7 @@ impl Format for Gemini {
         paths_in(folder)
             .flat_map(|project| files_below(&project.join("chats"), 1))
             .filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_json))
-            .map(|path| Transcript { name: stem(&path), path })
+            .map(|path| Transcript::file(stem(&path), path))
             .collect()
     }
 

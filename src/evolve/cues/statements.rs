@@ -1,79 +1,12 @@
-//! The English phrases that mark a sentence as a lasting rule, decision or fact, or as none of
-//! them.
-//!
-//! Unless it says otherwise, each function takes one sentence in lower case, with its quotations
-//! masked. The comment above each part of a pattern gives text that it matches. Shared parts are
-//! macros, because `concat!` accepts only literals.
+//! The phrases that mark a sentence as a lasting rule, decision or fact, or as none of them.
 
+use super::parts::{clause_start, from_now_on, imperative_verb, in_this_project, that_is_a_rule};
 use crate::base::text::pattern;
 use crate::memory::MemoryKind;
 
-/// A verb that starts an instruction to a developer, such as "use" or "run".
-macro_rules! imperative_verb {
-    () => {
-        "(?:add|annotate|answer|ask|assume|avoid|branch|build|bump|call|catch|change|check|clean|\
-         commit|create|declare|default|define|delete|deploy|do|document|edit|escape|explain|\
-         expose|follow|force[- ]push|format|generate|give|go|handle|hard-?code|import|include|\
-         indent|install|keep|leave|let|lint|list|log|make|mark|mention|merge|mock|modify|name|\
-         open|panic|pass|pin|prefer|prefix|print|pull|push|put|raise|read|rebase|regenerate|\
-         remove|reply|respond|return|run|send|set|show|sign|skip|sort|specify|squash|start|stick|\
-         stop|store|suggest|swallow|tag|target|tell|test|throw|touch|treat|trust|update|use|\
-         validate|verify|wait|work|wrap|write)"
-    };
-}
-
-/// The start of a clause, and any filler words after it, as in "…, and please ".
-macro_rules! clause_start {
-    () => {
-        concat!(
-            r"(?:^|[,;:(]\s*|\s[-–—]+\s|\b(?:and|but|so)\s)",
-            r"(?:(?:no|nope|ok|okay|also|and|so|btw|fyi|please|pls|just|oh|hey)[\s,]+)*",
-        )
-    };
-}
-
-/// A phrase that extends a statement in time, such as "from now on" or "in the future".
-macro_rules! from_now_on {
-    () => {
-        concat!(
-            r"(?:from now on|(?:going|moving) forward|from here on(?: out| in)?|henceforth",
-            r"|(?:in|for) (?:the )?future)",
-        )
-    };
-}
-
-/// A phrase that extends a statement to the whole project, such as "in this repo".
-macro_rules! in_this_project {
-    () => {
-        concat!(
-            r"(?:(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:whole )?",
-            r"(?:repo|repository|monorepo|project|code ?base|team)",
-            r"|around here|across the board|(?:project|repo)[- ]wide)",
-        )
-    };
-}
-
-/// A phrase that calls something a rule, such as "no exceptions" or "that's our policy".
-macro_rules! that_is_a_rule {
-    () => {
-        concat!(
-            r"(?:no exceptions|non[- ]?negotiable",
-            r"|(?:that|it|this)(?:'?s| is) (?:a |an |the |our |just )?",
-            r"(?:(?:hard|firm|standing|general|team|house|company|project) )?",
-            r"(?:rule|policy|convention)\b",
-            r"|that'?s how we do (?:it|things)",
-            r"|(?:that |this |same )?(?:goes for|applies to) (?:all|every)\w*",
-            r"|(?:that |this )?applies everywhere",
-            r"|make (?:that|this|it) (?:a habit|a rule|(?:the|your) default)",
-            r"|(?:in|for) (?:every|all|any) (?:future )?(?:session|conversation)s?",
-            r"|always have$)",
-        )
-    };
-}
-
 /// Returns the kind of memory that a sentence states, if any. In a message that `is_one_off`, only
 /// a sentence that says "from now on" or the like counts.
-pub(super) fn classify(sentence: &str, is_one_off: bool) -> Option<MemoryKind> {
+pub(crate) fn classify(sentence: &str, is_one_off: bool) -> Option<MemoryKind> {
     let is_permanent = applies_from_now_on(sentence);
     if is_one_off && !is_permanent {
         None
@@ -82,6 +15,7 @@ pub(super) fn classify(sentence: &str, is_one_off: bool) -> Option<MemoryKind> {
     } else if gives_a_standing_order(sentence)
         || states_a_convention(sentence)
         || states_a_preference(sentence)
+        || corrects_tersely(sentence)
     {
         Some(MemoryKind::Rule)
     } else if asks_to_remember(sentence) {
@@ -94,7 +28,7 @@ pub(super) fn classify(sentence: &str, is_one_off: bool) -> Option<MemoryKind> {
 }
 
 /// Tells whether a whole `message`, in any case, limits itself to the task at hand.
-pub(super) fn is_one_off(message: &str) -> bool {
+pub(crate) fn is_one_off(message: &str) -> bool {
     // "just for now", "this one time", "a throwaway script"
     let this_once = pattern!(concat!(
         r"(?i)\b(just (for )?(this|now|today)|this (one )?time|this once|one[- ]off",
@@ -104,7 +38,7 @@ pub(super) fn is_one_off(message: &str) -> bool {
 }
 
 /// Tells whether a sentence is a question, a guess, hearsay, a log line, or only for the moment.
-pub(super) fn is_doubtful(sentence: &str) -> bool {
+pub(crate) fn is_doubtful(sentence: &str) -> bool {
     // "could you please stop adding emojis?" is an order, although it has the form of a question.
     let polite_order = pattern!(r"^(can|could|would) you (please )?(stop|always|never) ");
     let not_asserted = pattern!(concat!(
@@ -137,7 +71,7 @@ pub(super) fn is_doubtful(sentence: &str) -> bool {
 }
 
 /// Tells whether a sentence does nothing but make a rule of the one before it.
-pub(super) fn makes_previous_sentence_a_rule(sentence: &str) -> bool {
+pub(crate) fn makes_previous_sentence_a_rule(sentence: &str) -> bool {
     let whole_sentence = pattern!(concat!(
         r"^(?:(?:and|ok|please) )?",
         // "that's our policy", "always", "do that every time"
@@ -154,7 +88,7 @@ pub(super) fn makes_previous_sentence_a_rule(sentence: &str) -> bool {
 }
 
 /// Tells whether `text` starts with an ordinary word in lower case, and not a name such as `pnpm`.
-pub(super) fn starts_with_common_word(text: &str) -> bool {
+pub(crate) fn starts_with_common_word(text: &str) -> bool {
     let common_word = pattern!(concat!(
         concat!(r"^(", imperative_verb!()),
         r"|always|never|whenever|when|we|don|dont|no|all|any|every|the|our|in|i)\b",
@@ -329,6 +263,25 @@ fn states_a_preference(sentence: &str) -> bool {
     // "i much prefer the second one", "i never want to see that error again"
     let reaction = pattern!(r"\bprefer (the|this|that|it|option|yours?)\b|\bnever want to see\b");
     general_preference.is_match(sentence) && !reaction.is_match(sentence)
+}
+
+fn corrects_tersely(sentence: &str) -> bool {
+    let correction = pattern!(concat!(
+        // "its bun not npm", "no, use the logger instead of print"
+        clause_start!(),
+        r"(?:it'?s|(?:we|i) (?:use|want|prefer)|use|run) (?:\S+ ){0,4}?\S+,? (?:not|instead of|rather than) \S+",
+        // "i'll run the deploys myself"
+        concat!("|", clause_start!(), r"i(?:'?ll| will) (?:\S+ ){1,6}myself\b"),
+        // "don't use mocks", "we shouldn't use globals"
+        concat!(
+            "|",
+            clause_start!(),
+            r"(?:we |you )?(?:don'?t|do not|shouldn'?t|should not) (?:use|hard-?code) \S+"
+        ),
+        // "we moved to podman"
+        r"|\bwe(?:'ve| have)? (?:moved|switched|migrated) (?:from \S+ )?to \S+",
+    ));
+    correction.is_match(sentence) && !reports_a_problem(sentence)
 }
 
 fn asks_to_remember(sentence: &str) -> bool {
