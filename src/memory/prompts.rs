@@ -147,7 +147,7 @@ fn applies_to_folder(memory: &Memory, folder: &str, code: &AnchorResolver<'_>) -
 fn start_of_line(memory: &Memory) -> String {
     let without_anchors =
         Memory { anchors: Vec::new(), freshness: Freshness::Current, ..memory.clone() };
-    format!("- {}", display::for_prompt(&without_anchors))
+    format!("- {}", views::escape_comments(&display::for_prompt(&without_anchors)))
 }
 
 /// Renders a line for each memory, as `resolve` gives it.

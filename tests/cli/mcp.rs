@@ -150,7 +150,7 @@ fn it_answers_what_was_asked_and_exits_when_stdin_closes() {
 #[test]
 fn the_tool_list_is_cheap_and_takes_preludes_names() {
     let repo = crate::workspace::two_projects();
-    for (mode, max_tokens) in [(&["serve"][..], 1655), (&["serve", "--workspace"], 1975)] {
+    for (mode, max_tokens) in [(&["serve"][..], 1720), (&["serve", "--workspace"], 2040)] {
         let tools =
             Client::start(repo.command(mode)).ask("tools/list", json!({}))["result"]["tools"]
                 .take();

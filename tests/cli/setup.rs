@@ -209,7 +209,7 @@ fn a_shared_file_stays_until_its_last_client_is_removed() {
     }
     assert_eq!(contents(&repo.root), before);
     repo.ok(&["setup", "vscode", "--remove"]);
-    assert_eq!(contents(&repo.root).len(), 2, "Cline has the skill and AGENTS.md");
+    assert_eq!(contents(&repo.root).len(), 3, "Cline has the skills and AGENTS.md");
     repo.ok(&["setup", "cline", "--remove"]);
     assert_eq!(repo.root.read_dir().unwrap().count(), 0);
 }

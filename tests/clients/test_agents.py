@@ -31,8 +31,10 @@ def text_of(value):
     return "\n".join(map(text_of, value)) if isinstance(value, list) else str(value)
 
 
-class AgentTests:
-    """What must hold in every agent. A subclass gives `name`, `configure`, `command`, `read` and `edit`."""
+class Agent:
+    """A project and a real agent to run in it. A subclass gives `configure`, `command` and `edit`."""
+
+    name = None
 
     def setUp(self):
         super().setUp()
@@ -47,7 +49,8 @@ class AgentTests:
         self.write("cookie.py", "def parse_cookie(header):\n    return header.split(SEPARATOR)\n")
         self.lodemap("memory", "add", PROJECT_RULE)
         self.lodemap("memory", "add", FILE_RULE, "--file", "cart.py")
-        self.lodemap("setup", self.name)
+        if self.name:
+            self.lodemap("setup", self.name)
         self.run_program("git", "add", "-A")
         self.run_program("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
         self.configure()
@@ -74,6 +77,22 @@ class AgentTests:
         self.assertEqual(self.model.script, [])
         return [text_of(request) for request in self.model.requests]
 
+    def assert_edit_is_in_transcript(self, prompt="hello"):
+        [session] = self.lodemap("why", "cart.py")["sessions"]
+        self.assertEqual(session["prompt"], prompt)
+        self.assertIn("edited: cart.py", self.run_program(BINARY, "snap").stdout)
+
+    def assert_serves_as_the_model(self, command):
+        self.say("earlier", "Why does the zeppelin leak?", "Its valve is loose.")
+        self.lodemap("config", "set", "provider", "command")
+        self.lodemap("config", "set", "command", command)
+        self.assertIn(LAST_WORDS, self.lodemap("ask", "zeppelin")["answer"])
+        self.assertIn("Its valve is loose.", text_of(self.model.requests))
+
+
+class AgentTests(Agent):
+    """What must hold in every agent that lodemap sets up. A subclass also gives `name` and `read`."""
+
     def test_knowledge_reaches_the_model_and_the_next_session(self):
         self.assertTrue(self.lodemap("doctor", self.name)["ok"])
         locate, remember = self.tool("locate", query="parse_cookie"), self.tool("remember", claim=NEW_RULE)
@@ -91,10 +110,11 @@ class AgentTests:
         next_session = self.converse("parse_cookie in cookie.py fails on an empty header")[0]
         self.assertIn(NEW_RULE, next_session)
         self.assertIn("cookie.py:parse_cookie", next_session)
+        self.assert_edit_is_in_transcript()
 
 
 class TranscriptTests(AgentTests):
-    """For the agents whose transcripts lodemap reads."""
+    """For the agents that can be made to compact a conversation."""
 
     def read_around_compaction(self, prompt):
         return self.converse(prompt, self.read(), replace(self.read(), tokens=FULL_CONTEXT), self.read())
@@ -174,6 +194,16 @@ class Codex(TranscriptTests, Scratch):
         patch = f"*** Begin Patch\n*** Update File: cart.py\n@@\n-{OLD_LINE}\n+{NEW_LINE}\n*** End Patch\n"
         return self.script("apply_patch", patch)
 
+    def test_a_correction_is_stored_and_reaches_the_next_session(self):
+        correction, claim = "its uv not pip", "Install packages with uv"
+        first = self.converse(correction, self.tool("remember", claim=claim, text=correction, place="personal"))[0]
+        self.assertIn("If this message states something lasting", first)
+        self.assertEqual(self.lodemap("evolve", "--candidates"), [])
+        self.assertIn(claim, self.converse("hello")[0])
+
+    def test_it_can_be_the_model(self):
+        self.assert_serves_as_the_model("codex exec --ephemeral")
+
     def test_the_server_gets_the_variables_that_it_needs(self):
         self.environment["LODEMAP_HOME"] = str(self.home / "elsewhere")
         self.converse("hello", self.tool("remember", claim=NEW_RULE, place="global"))
@@ -218,6 +248,9 @@ class Gemini(TranscriptTests, Scratch):
     def edit(self):
         change = {"old_string": OLD_LINE, "new_string": NEW_LINE}
         return Call("replace", {"file_path": "cart.py", "instruction": "Add the tax", **change})
+
+    def test_it_can_be_the_model(self):
+        self.assert_serves_as_the_model("gemini --model gemini-2.5-pro")
 
     def test_the_extension_brings_the_hooks_the_server_and_the_skill(self):
         extension = shutil.copytree(PROJECT / "plugins/gemini", self.root / "extension")
@@ -303,3 +336,37 @@ class Opencode(AgentTests, Scratch):
 
     def edit(self):
         return Call("edit", {"filePath": str(self.root / "cart.py"), "oldString": OLD_LINE, "newString": NEW_LINE})
+
+
+@skipUnless((AGENTS / "pi").exists(), "pi is not installed")
+class Pi(Agent, Scratch):
+    def configure(self):
+        self.environment["PI_OFFLINE"] = "1"
+        mock = {"baseUrl": self.model.url, "api": "anthropic-messages", "apiKey": "dummy", "models": [{"id": "mock"}]}
+        self.write_in_home(".pi/agent/models.json", json.dumps({"providers": {"mock": mock}}))
+
+    def command(self, prompt):
+        return ["pi", "--provider", "mock", "--model", "mock", "-p", prompt]
+
+    def test_its_transcript_is_read(self):
+        self.converse("hello", Call("edit", {"path": "cart.py", "edits": [{"oldText": OLD_LINE, "newText": NEW_LINE}]}))
+        self.assert_edit_is_in_transcript()
+
+
+@skipUnless((AGENTS / "cline").exists(), "Cline is not installed")
+class Cline(Agent, Scratch):
+    def configure(self):
+        self.environment |= {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_SESSION_BACKEND_MODE": "local"}
+        settings = {"provider": "anthropic", "apiKey": "dummy", "model": "claude-sonnet-4-5"}
+        settings["baseUrl"] = f"{self.model.url}/v1"
+        provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+        providers = {"version": 1, "lastUsedProvider": "anthropic", "providers": {"anthropic": provider}}
+        self.write_in_home(".cline/data/settings/providers.json", json.dumps(providers))
+
+    def command(self, prompt):
+        return ["cline", "-P", "anthropic", "-t", "120", prompt]
+
+    def test_its_transcript_is_read(self):
+        edit = Call("editor", {"path": str(self.root / "cart.py"), "old_text": OLD_LINE, "new_text": NEW_LINE})
+        self.converse("hello there", edit)
+        self.assert_edit_is_in_transcript("hello there")

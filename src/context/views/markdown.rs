@@ -43,7 +43,7 @@ pub(super) fn fields(document: &Value) -> String {
 }
 
 /// Keeps the project's own text from hiding what follows it, or from passing for a block's marker.
-fn escape_comments(text: &str) -> String {
+pub(crate) fn escape_comments(text: &str) -> String {
     text.replace("<!--", "&lt;!--")
         .replace(">>> lodemap >>>", "&gt;&gt;&gt; lodemap &gt;&gt;&gt;")
         .replace("<<< lodemap <<<", "&lt;&lt;&lt; lodemap &lt;&lt;&lt;")

@@ -20,7 +20,7 @@ pub(crate) fn memory_section(lines: &MemoryLines) -> String {
     render_within(lines, MAX_SECTION_TOKENS, |shown, omitted| {
         let mut text = format!("{MEMORY_HEADING}\n");
         for line in shown {
-            text += &format!("- {line}\n");
+            text += &format!("- {}\n", super::markdown::escape_comments(line));
         }
         if omitted > 0 {
             text += &format!("- +{omitted} more: `lodemap memory find <words>`\n");

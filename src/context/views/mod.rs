@@ -13,6 +13,7 @@ mod select;
 mod trim;
 
 pub(crate) use block::for_agents;
+pub(crate) use markdown::escape_comments;
 pub(crate) use memories::{MEMORY_HEADING, MemoryLines, memory_section};
 pub(crate) use render::{
     DEFAULT_COMPACT_TOKENS, compact_summary, export_json, export_markdown, query_json,

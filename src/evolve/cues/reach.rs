@@ -8,10 +8,11 @@ use crate::base::text::pattern;
 /// most likely a task.
 macro_rules! working_verb {
     () => {
-        "(?:annotate|ask|branch|commit|deploy|document|edit|follow|force[- ]push|format|hard-?code|\
+        "(?:amend|annotate|ask|branch|bump|commit|deploy|document|edit|follow|force[- ]push|format|hard-?code|\
          indent|install|lint|log|merge|mock|modify|pin|prefer|push|rebase|reply|respond|run|\
          squash|test|touch|use|write|(?:add|sort) (?:an? )?(?:unit )?(?:tests?|docstrings?|comments?|\
-         imports|types|type hints|emojis?|dependenc\\w+))"
+         imports|types|type hints|emojis?|dependenc\\w+)|\
+         update (?:the )?(?:changelog|docs|documentation|readme|tests))"
     };
 }
 

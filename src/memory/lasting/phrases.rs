@@ -3,14 +3,16 @@
 
 use super::weights::Evidence;
 
-pub(super) const PHRASES: [(Evidence, &str); 13] = [
+pub(super) const PHRASES: [(Evidence, &str); 14] = [
     (
         Evidence::Permanence,
         "always|never|ever|from now on|from here on|henceforth|next time|in future|in the future|\
          for future|for the future|going forward|moving forward|anymore|any more|whenever|\
          every time|everytime|each time|any time|anytime|no longer|in all cases|by default|\
          in general|generally|usually|for good|everywhere|anywhere|at all times|permanently|\
-         before committing|before you commit|before pushing|after each|after every",
+         before committing|before you commit|before pushing|after each|after every|any new|all new|\
+         every new|nothing new|across the board|around here|in this project|in this repo|\
+         in this codebase|in this package|on this team|for the last time|the default|when i say",
     ),
     (
         Evidence::Reminder,
@@ -24,7 +26,8 @@ pub(super) const PHRASES: [(Evidence, &str); 13] = [
         "rule|rules|convention|conventions|policy|guideline|guidelines|standard|standards|habit|\
          habits|as per|practice|practices|principle|principles|mdc|agents md|claude md|gemini md|\
          cursorrules|source of truth|consistent|consistently|consistency|naming|our workflow|\
-         our process|style guide",
+         our process|style guide|house style|how we do|decided|decision|settled on|agreed|we picked|\
+         we chose|the deal",
     ),
     (
         Evidence::Prohibition,
@@ -32,7 +35,7 @@ pub(super) const PHRASES: [(Evidence, &str); 13] = [
          please stop|and dont|but dont|and do not|just dont|shouldnt|should not|mustnt|must not|\
          dont want|do not want|dont use|do not use|dont need|do not need|no need|not allowed|\
          cant use|cannot use|we cant|we dont|we do not|we wont|not to|stop using|stop adding|\
-         stop making|forbidden|off limits|hardcode|hard code|hardcoded|hardcoding",
+         stop making|forbidden|banned|frozen|off limits|hardcode|hard code|hardcoded|hardcoding",
     ),
     (
         Evidence::Contrast,
@@ -58,10 +61,11 @@ pub(super) const PHRASES: [(Evidence, &str); 13] = [
     ),
     (
         Evidence::WhoActs,
-        "myself|yourself|by hand|manually|on my own|^ill|i will|let me|tell me what|give me the steps|\
-         ask me|ask first|ask before|check with me|without asking|without checking|without my|\
-         your own|unless i|until i|my permission|my approval",
+        "myself|yourself|by hand|manually|on my own|tell me what|give me the steps|ask me|\
+         ask first|ask before|check with me|without asking|without checking|without my|your own|\
+         unless i|until i|my permission|my approval",
     ),
+    (Evidence::OwnIntent, "^ill|i will|let me|i can do|i run|i do|leave that to me|leave it to me"),
     (
         Evidence::Objection,
         "^no|^nope|wrong|thats not|that is not|why are you|why did you|why are we|why do you|\

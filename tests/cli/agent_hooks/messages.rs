@@ -236,3 +236,14 @@ fn status_shows_what_was_said_and_its_tokens() {
     assert_eq!(hooks["messages"][1]["tokens"], (text.len() + 1).div_ceil(4));
     assert_has(&repo.ok(&["status"]), &["in 2 messages", "on src/cart/total.ts:total"]);
 }
+
+#[test]
+fn the_agent_is_asked_to_judge_a_few_candidates_in_a_session() {
+    let repo = shop();
+    let session = Session::started(&repo);
+    let is_reminded = |prompt: &str| session.prompt(prompt).contains("something lasting");
+    assert!(!is_reminded("thanks"));
+    let reminders =
+        (0..8).filter(|number| is_reminded(&format!("never use port {number}, use bun instead")));
+    assert_eq!(reminders.count(), 4);
+}

@@ -1,8 +1,10 @@
 //! Extracting memories from sessions and commits, and the other commands that use a model.
 
 mod config;
+mod judging;
 mod models;
 mod patterns;
+mod providers;
 mod verbs;
 
 use std::thread;

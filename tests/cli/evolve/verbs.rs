@@ -19,7 +19,7 @@ fn without_a_model_the_evidence_is_the_answer() {
 
 #[test]
 fn each_providers_stream_is_read_and_every_citation_resolves() {
-    let pieces = ["In SQLite [", "1], as rows[7] = [10, 20]", "[9]."];
+    let pieces = ["In SQLite [sou", "rce 1], as rows[7] = [1, 20]", "[source 9]."];
     let stream = |piece: fn(&str) -> Value, end: Value| {
         events(&[pieces.map(piece).to_vec(), vec![end]].concat())
     };
@@ -50,9 +50,12 @@ fn each_providers_stream_is_read_and_every_citation_resolves() {
         let endpoint = Endpoint::scripted(&[reply]);
         repo.use_model(provider, &endpoint);
         let answer = repo.ok(&["ask", "where do orders live"]);
-        let (text, command) = answer.split_once("\n\n[1] lodemap ").unwrap();
-        assert_eq!(text, "In SQLite [1], as rows[7] = [10, 20].");
-        assert_has(&repo.ok(&command.split_whitespace().collect::<Vec<_>>()), &[SAID]);
+        let (text, command) = answer.split_once("\n\n[source 1] lodemap ").unwrap();
+        assert_eq!(text, "In SQLite [source 1], as rows[7] = [1, 20].");
+        assert_has(
+            &repo.ok(&command.lines().next().unwrap().split(' ').collect::<Vec<_>>()),
+            &[SAID],
+        );
         assert_eq!(repo.json(&["ask", "orders"])["sources"][0]["cited"], true);
         repo.ok(&["ask", "zeppelins"]);
         assert_eq!(endpoint.requests().len(), 2);

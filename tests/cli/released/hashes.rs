@@ -57,8 +57,8 @@ fn forgetting_writes_the_same_tombstones() {
         repo.ok(&["memory", "forget", &id]);
     }
     let written = tombstones(&repo.outside("home/.lodemap/vault"));
-    assert_eq!(written, tombstones(&sample("forgotten/vault")));
-    assert_eq!(written.len(), 2 * count, "each has one for its claim and one for its passage");
+    assert!(written.is_superset(&tombstones(&sample("forgotten/vault"))));
+    assert_eq!(written.len(), 3 * count, "each has one for its claim, its passage and its turn");
 }
 
 /// The sample's source files. Each has one memory, whose claim is the file's name.

@@ -19,7 +19,7 @@ fn snap_covers_subfolders_and_worktrees_by_last_message_within_its_budget() {
         2,
         &[
             user("Dropped"),
-            user("A"),
+            user("Z"),
             reply("B"),
             call("t", "Read", json!({})),
             result("t", &"x".repeat(99_000), false),
@@ -32,7 +32,7 @@ fn snap_covers_subfolders_and_worktrees_by_last_message_within_its_budget() {
     assert_eq!(column(&snap["sessions"], "id"), [ONE, TWO]);
     assert_has(
         snap["text"].as_str().unwrap(),
-        &["user: Newest\nagent: Long é [+", "\nuser: A\nagent: B\nuser: C\nagent: D\n"],
+        &["user: Newest\nagent: Long é [+", "\nuser: Z\nagent: B\nuser: C\nagent: D\n"],
     );
     for budget in [1, 90, 200, 900] {
         assert!(repo.ok(&["snap", "--bytes", &budget.to_string()]).len() <= budget);
@@ -53,7 +53,7 @@ fn whisper_adds_siblings_with_a_rare_token_and_linked_projects() {
         repo.folder(&format!("acme-thing{number}"));
     }
     for folder in ["acme-zephyr-app", "zephyr_api", "acme-thing0", "other-app", "../far"] {
-        repo.claude(folder.trim_start_matches("../"), folder, 1, &[user("Hello")]);
+        repo.claude(folder.trim_start_matches("../"), folder, 1, &[user("Mend it")]);
     }
     let run = |arguments: &[&str]| repo.json(&[arguments, &["--root", "acme-zephyr-app"]].concat());
     repo.ok(&["init", "acme-zephyr-app"]);
@@ -96,7 +96,7 @@ fn a_fork_counts_once_and_a_subagent_counts_for_its_parent() {
         (vec![TWO.to_owned()], vec!["prompt: Fork it".to_owned()])
     );
     assert_eq!(repo.listed(&[]), [ONE, TWO, "unrelated"]);
-    assert_eq!(repo.ok(&["snap"]).matches("zeppelin").count(), 1);
+    assert_eq!(repo.ok(&["snap"]).matches("user: Inflate").count(), 1);
     let hit = repo.json(&["search", "gondola"])[0].take();
     assert_eq!((&hit["id"], &hit["session"]), (&json!(TWO), &json!("agent-a1")));
     assert_eq!(

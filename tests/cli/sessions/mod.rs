@@ -2,8 +2,11 @@
 
 mod answers;
 mod archive;
+mod handover;
 mod highlights;
 mod intake;
+mod more_readers;
+mod origins;
 mod readers;
 
 use serde_json::{Value, json};
