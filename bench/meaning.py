@@ -1,11 +1,9 @@
-"""Accuracy by words alone, by vectors alone and fused. It needs a binary with the `embeddings` feature.
+"""Accuracy of `locate` by words alone, by vectors alone and fused. It needs a binary with the `embeddings` feature.
 
-With reports, `locate` is asked those, vectors alone reorder its best 40 files, and the weight of `Meaning` is fitted.
-With none, `search` is asked paraphrases.
+Vectors alone reorder its best 40 files, and the weight of `Meaning` is fitted.
 """
 
 import argparse
-import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,12 +12,11 @@ from pathlib import Path
 from statistics import mean
 
 from cases import CaseSet, from_rows
-from checkout import PROJECT, scratch_checkout
+from checkout import scratch_checkout
 from fit import ROW
 from fit_locate import FIRST_PASS
 from replay import place_of
 
-ALL = ["--limit", "100000"]
 TRIED_WEIGHTS = [step / 20 for step in range(61)]
 # What is wanted, and the ranking by each method.
 Trial = tuple[list[str], dict[str, list[str]]]
@@ -33,19 +30,6 @@ def methods(words: list[str], similarity: dict[str, float], fused: list[str]) ->
             reciprocal[name] += 1 / (60 + place)
     by_rank = sorted(reciprocal, key=lambda name: -reciprocal[name])
     return {"Words": words, "Vectors": vectors, "Reciprocal rank, k = 60": by_rank, "Fused": fused}
-
-
-def searches() -> Iterator[Trial]:
-    rows = [json.loads(line) for line in (PROJECT / "bench/data/exchanges.jsonl").read_text().splitlines()]
-    with scratch_checkout(None) as checkout:
-        checkout.share_models()
-        for number, row in enumerate(rows):
-            checkout.add_session(f"s{number}", [row["prompt"], row["reply"]])
-        checkout.lodemap("index", "sessions")
-        for number, query in ((number, row["query"]) for number, row in enumerate(rows) if "query" in row):
-            words = [hit["id"] for hit in checkout.lodemap("search", *ALL, "--no-embeddings", "--", query)]
-            fused = {hit["id"]: hit["similarity"] for hit in checkout.lodemap("search", *ALL, "--", query)}
-            yield [f"s{number}"], methods(words, fused, list(fused))
 
 
 @dataclass
@@ -100,13 +84,10 @@ def report(name: str, trials: list[Trial], has_heading: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repositories", nargs="?", type=Path, help="a folder of git repositories")
-    parser.add_argument("rows", nargs="*", type=Path, help="JSONL files of reports, one for each repository")
+    parser.add_argument("repositories", type=Path, help="a folder of git repositories")
+    parser.add_argument("rows", nargs="+", type=Path, help="JSONL files of reports, one for each repository")
     parser.add_argument("--held-out", type=Path, help="use the models that fit_locate.py wrote to this folder")
     options = parser.parse_args()
-    if not options.rows:
-        report("`search`", list(searches()), True)
-        return
     sets = [from_rows("reports", file, options.repositories) for file in options.rows]
     groups = [list(shortlists(case_set, options.held_out)) for case_set in sets]
     trials: list[Trial] = []

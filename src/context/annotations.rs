@@ -20,7 +20,7 @@ const CACHE_NAME: &str = "annotations";
 #[derive(Serialize, Deserialize)]
 pub(super) struct Annotated {
     pub(super) module: String,
-    /// This is set only if it differs from the inferred one.
+    /// This is set only if it differs from the inferred one, and is empty if that was removed.
     pub(super) purpose: Option<String>,
     pub(super) notes: Option<String>,
 }
@@ -66,7 +66,12 @@ fn read(folder: &ContextFolder) -> Result<Vec<Annotated>> {
     for fields in parse(&bytes)?.modules {
         let module = fields.path.as_str().unwrap_or("").to_owned();
         let inferred = &base["map"]["modules"][&module]["purpose"];
-        let purpose = fields.purpose.as_str().filter(|purpose| inferred != purpose);
+        let is_removed = fields.purpose.is_null() && inferred.is_string();
+        let purpose = fields
+            .purpose
+            .as_str()
+            .filter(|purpose| inferred != purpose)
+            .or(is_removed.then_some(""));
         let notes = strings(&fields.notes).collect::<Vec<_>>().join("; ");
         if purpose.is_some() || !notes.is_empty() {
             let notes = (!notes.is_empty()).then_some(notes);

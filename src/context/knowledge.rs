@@ -26,7 +26,7 @@ pub(crate) enum RecordKind {
     Constraint,
     /// The notes on a module.
     Note,
-    /// The purpose of a module, if a person wrote it.
+    /// The purpose of a module, if a person wrote it. It is empty if a person removed it.
     Purpose,
 }
 
@@ -76,6 +76,11 @@ impl Record {
                     || self.paths.iter().any(|folder| RelPath::new(path).is_within(folder))
             }
         }
+    }
+
+    /// Returns the text that is shown, or `None` for a purpose that a person has removed.
+    pub(crate) fn text_unless_cleared(&self) -> Option<String> {
+        (!self.headline.is_empty()).then(|| self.headline.clone())
     }
 
     fn on_module(kind: RecordKind, module: &str, text: String) -> Self {

@@ -239,10 +239,33 @@ impl<'a> Context<'a> {
 
     /// Sets the purpose or the notes of a module, and returns the module's entry.
     pub(crate) fn annotate(self, module: &str, annotation: &Annotation) -> Result<Value> {
+        self.annotate_if_unchanged(module, annotation, &Annotation::default())
+    }
+
+    /// Returns what map.json has on a module, if it lists that.
+    #[cfg(feature = "ui")]
+    pub(crate) fn annotation(self, module: &str) -> Result<Option<Annotation>> {
+        if !self.folder().exists()? {
+            return Ok(None);
+        }
+        let map = self.folder().read_json(super::format::Doc::Map.file_name())?;
+        let entry =
+            crate::base::text::json::items(&map["modules"]).find(|entry| entry["path"] == module);
+        Ok(entry.and_then(Value::as_object).map(Annotation::of))
+    }
+
+    /// Writes on a module, unless one of the fields in `last_seen` has another value by now.
+    pub(crate) fn annotate_if_unchanged(
+        self,
+        module: &str,
+        annotation: &Annotation,
+        last_seen: &Annotation,
+    ) -> Result<Value> {
         let candidates = self.checkout.candidate_paths(module)?;
-        let annotated = record::annotate(&self.folder(), &candidates, annotation, || {
-            json!(infer::code_map(&self.checkout.index_quietly(IndexScope::Files)))
-        })?;
+        let annotated =
+            record::annotate(&self.folder(), &candidates, annotation, last_seen, || {
+                json!(infer::code_map(&self.checkout.index_quietly(IndexScope::Files)))
+            })?;
         if let Some(notes) = annotated.replaced_notes {
             self.checkout.warn(format!("these notes were replaced: {}", redact(&notes)));
         }

@@ -15,7 +15,7 @@ use super::store::stored::Stored;
 use super::store::{ContextFolder, backups, blocks, transaction};
 use crate::base::error::{Error, Remedy, Result};
 use crate::base::fs::RelPathBuf;
-use crate::base::text::json::items;
+use crate::base::text::json::{items, strings};
 use crate::base::text::redact::{redact, redact_json};
 use crate::base::text::{id, prose};
 use crate::index::modules::{module_at, module_of};
@@ -103,6 +103,7 @@ fn find_decision<'a>(list: &'a mut [Value], name: &str) -> Result<&'a mut Value>
 }
 
 /// What to write on a module. `None` leaves a field as it is, and an empty text removes it.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Annotation {
     pub(crate) purpose: Option<String>,
     pub(crate) notes: Option<String>,
@@ -121,6 +122,7 @@ pub(super) fn annotate(
     folder: &ContextFolder,
     candidates: &[RelPathBuf],
     annotation: &Annotation,
+    last_seen: &Annotation,
     scan_map: impl FnOnce() -> Value,
 ) -> Result<Annotated> {
     let _lock = folder.lock()?;
@@ -140,6 +142,7 @@ pub(super) fn annotate(
         if module["path"] == path
             && let Some(fields) = module.as_object_mut()
         {
+            last_seen.check_unchanged(fields)?;
             annotated = annotation.apply(fields);
         }
     }
@@ -148,6 +151,26 @@ pub(super) fn annotate(
 }
 
 impl Annotation {
+    /// Reads a module's two fields as they are shown. One that is absent is empty.
+    pub(super) fn of(module: &Map<String, Value>) -> Self {
+        let text = |key: &str| {
+            let parts: Vec<&str> = module.get(key).into_iter().flat_map(strings).collect();
+            Some(redact(&parts.join("; ")).into_owned())
+        };
+        Self { purpose: text("purpose"), notes: text("notes") }
+    }
+
+    /// Fails if a field that is given here has another value in `module`.
+    fn check_unchanged(&self, module: &Map<String, Value>) -> Result<()> {
+        let stored = Self::of(module);
+        let differs =
+            |seen: &Option<String>, stored: &Option<String>| seen.is_some() && seen != stored;
+        if differs(&self.purpose, &stored.purpose) || differs(&self.notes, &stored.notes) {
+            return Err(Error::precondition("someone has changed this in the meantime"));
+        }
+        Ok(())
+    }
+
     fn apply(&self, module: &mut Map<String, Value>) -> Annotated {
         let old_notes = module.get("notes").and_then(Value::as_str);
         let replaced_notes = match (old_notes, &self.notes) {

@@ -186,12 +186,15 @@ impl Backlog {
         }
         if self.turns.len() > limit {
             text += &format!(
-                "+{} more (judge these, or raise the limit)\n\n",
+                "+{} more (judge these, and then ask again)\n\n",
                 self.turns.len() - limit
             );
         }
         if !self.known.is_empty() {
-            text += &format!("Stored already:\n{}\n", self.known.join("\n"));
+            text += &format!(
+                "The strongest memories that are stored already:\n{}\n",
+                self.known.join("\n")
+            );
         }
         text.trim_end().to_owned() + "\n"
     }

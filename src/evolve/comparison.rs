@@ -95,6 +95,12 @@ impl<'a> Comparison<'a> {
         if kind.is_narrative() || old.kind.is_narrative() {
             return false;
         }
+        // The claims that a model draws from one turn were all meant to hold together.
+        let is_from_same_turn =
+            old.evidence.iter().any(|item| item.source.as_deref() == Some(self.candidate.source()));
+        if self.candidate.is_judged && is_from_same_turn {
+            return false;
+        }
         let is_named_by_model = self.candidate.replaces.as_ref() == Some(&old.id);
         let has_other_object = new.subject.is_some()
             && old.subject == new.subject

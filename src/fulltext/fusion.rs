@@ -2,7 +2,9 @@
 
 /// Below this cosine, the default model finds unrelated texts as often as related ones.
 const MIN_SIMILARITY: f32 = 0.2;
-const KEYWORD_WEIGHT: f32 = 0.3;
+/// This weighs the square of the keyword score. A few stray words then count for little, and most of
+/// a query's words count for more than any likeness. `bench/conversations.py --tune` tries others.
+const KEYWORD_WEIGHT: f32 = 1.5;
 
 /// The part of a file or session whose embedding is nearest to a query's.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +30,7 @@ impl Similarity {
 pub(crate) fn fuse(keyword_score: f32, semantic: Option<Similarity>) -> f32 {
     match semantic {
         Some(semantic) if keyword_score > 0.0 || semantic.is_match() => {
-            KEYWORD_WEIGHT * keyword_score + semantic.cosine.max(0.0)
+            KEYWORD_WEIGHT * keyword_score.powi(2) + semantic.cosine.max(0.0)
         }
         _ => keyword_score,
     }

@@ -44,6 +44,8 @@ pub(crate) mod transfer;
 mod vault;
 
 pub(crate) use anchors::AnchorResolver;
+#[cfg(feature = "ui")]
+pub(crate) use anchors::find_definitions;
 pub(crate) use attached::AttachedMemories;
 pub(crate) use entry::Entry;
 #[cfg(feature = "sessions")]

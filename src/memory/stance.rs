@@ -81,10 +81,18 @@ impl Stance {
     }
 
     /// Tells whether this claim contradicts `earlier`. Rejecting a thing rejects each use of it,
-    /// but favouring one use of a rejected thing is only an exception.
+    /// but favouring one use of a rejected thing is only an exception. A contrast rejects less:
+    /// "keep the backlog in the tracker, not in a file" is no objection to every file.
     pub(crate) fn contradicts(&self, earlier: &Self) -> bool {
-        let was_favoured =
-            |rejected: &Terms| earlier.favoured.iter().any(|clause| rejected.is_subset(clause));
+        let is_contrast = self.polarity() == Polarity::Both;
+        let own = self.all_terms();
+        let is_much_of = |clause: &Terms| {
+            2 * clause.iter().filter(|term| own.contains(term)).count() >= clause.len()
+        };
+        let was_favoured = |rejected: &Terms| {
+            let mut clauses = earlier.favoured.iter().filter(|clause| rejected.is_subset(clause));
+            clauses.any(|clause| !is_contrast || is_much_of(clause))
+        };
         self.rejected.iter().any(was_favoured)
             || self.favoured.iter().any(|clause| earlier.rejected.contains(clause))
             || self.chooses_another_value(earlier)

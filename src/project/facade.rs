@@ -214,11 +214,6 @@ impl Project {
         map::run(&self.checkout, path)
     }
 
-    #[cfg(feature = "ui")]
-    pub(crate) fn diagram(&self, folder: Option<&str>) -> Result<map::Diagram> {
-        map::diagram(&self.checkout, folder)
-    }
-
     pub(crate) fn stored_memory(&self, id: &str) -> Result<StoredMemory> {
         recall::by_id(&self.checkout, id)
     }

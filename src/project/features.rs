@@ -35,8 +35,9 @@ impl Project {
         id: &str,
         from: u32,
         limit: usize,
+        quote: Option<&crate::sessions::highlights::PassageSelector>,
     ) -> crate::Result<crate::sessions::html_page::HtmlPage> {
-        crate::sessions::html_page::html_page(&self.checkout, id, from, limit)
+        crate::sessions::html_page::html_page(&self.checkout, id, from, limit, quote)
     }
 }
 

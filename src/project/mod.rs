@@ -3,6 +3,8 @@
 mod facade;
 #[cfg(feature = "sessions")]
 mod features;
+#[cfg(feature = "ui")]
+mod page;
 pub(crate) mod status;
 mod upkeep;
 pub(crate) mod workspace;

@@ -9,6 +9,8 @@ mod fitting;
 pub(crate) mod impact;
 pub(crate) mod locate;
 pub(crate) mod map;
+#[cfg(feature = "ui")]
+pub(crate) mod reading;
 pub(crate) mod reasons;
 pub(crate) mod recall;
 pub(crate) mod search;

@@ -56,8 +56,9 @@ pub(super) fn redact_highlights(
 /// Returns a highlight's record without secrets. `old_turns` are its session's, if they are known.
 pub(super) fn redacted_highlight(stored: &Value, old_turns: Vec<Turn>) -> Value {
     let mut record = stored.clone();
+    let written = if stored["markup"].is_string() { "markup" } else { "text" };
     let [before, text, after] =
-        ["before", "text", "after"].map(|key| stored[key].as_str().unwrap_or_default());
+        ["before", written, "after"].map(|key| stored[key].as_str().unwrap_or_default());
     let surroundings = [before, text, after].concat();
     let holder = old_turns
         .into_iter()
@@ -81,6 +82,7 @@ pub(super) fn redacted_highlight(stored: &Value, old_turns: Vec<Turn>) -> Value 
         record["before"] = json!(before.collect::<String>());
         record["after"] = json!(new[bytes.end..].chars().take(side_chars).collect::<String>());
         record["text"] = json!(new[bytes.clone()]);
+        record[written] = record["text"].clone();
         if is_whole_turn {
             record["start"] = json!(first);
             record["end"] = json!(first + new[bytes].chars().count());

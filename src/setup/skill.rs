@@ -57,9 +57,10 @@ pub(crate) const LEARN_INSTRUCTIONS: &str = r#"lodemap has picked the user's tur
    - Dismiss a request that is used up once it is done, however firmly it is put: a feature, a fix, a change to one screen.
      Dismiss questions, progress reports and whatever holds only for this time.
 3. **Write a claim** for each thing to keep: one sentence that stands alone, and says no more than the user did. Give a
-   quote that is copied exactly from the turn, with its typing errors. Its `kind` is `rule`, `decision`, `fact` or
-   `gotcha`. If it overrules one of the memories that are listed as stored already, put that id in `replaces`.
-4. **Hand back every verdict in one call,** as `verdicts` of the `remember` tool, or on the stdin of
+   quote that is copied exactly from the turn, with its typing errors. Its `kind` is `rule` (how to work), `decision` (what
+   was chosen), `fact` or `gotcha` (a trap). A turn may have several claims, each in a verdict of its own. A claim replaces
+   a memory that it plainly contradicts. If it overrules another of those that are listed, put that id in `replaces`.
+4. **Hand back the verdicts on all the listed turns in one call,** as `verdicts` of the `remember` tool, or on the stdin of
    `lodemap evolve --judge`. A verdict with no claim dismisses its turn.
 
    ```json

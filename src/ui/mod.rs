@@ -3,6 +3,7 @@
 mod api;
 mod assets;
 mod auth;
+mod colours;
 mod server;
 
 pub(crate) use server::Server;

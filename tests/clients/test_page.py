@@ -1,76 +1,45 @@
-"""The web page, in a real Chromium: the one in $CHROMIUM, or on the PATH."""
+"""The main job of each page of the web interface."""
 
-import os
 import shlex
-import shutil
-import subprocess
-from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
-from scratch import BINARY, Scratch
+from browser import PLANTED, SELECT, Browser
+from playwright.sync_api import expect
 
-PLANTED = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-REPLY = f"""Ünï 😀 so, prices are **whole `cents`** everywhere; see src/cart/total.py.
-
-| Name | Unit |
-|:--|--:|
-| price | cent |
-
-{PLANTED} [here](javascript:alert(3)) ![picture](https://example.com/a.png)"""
-SELECT = """([first, last]) => {
-  const runs = [...document.querySelectorAll("#t1 [data-at]")].map((run) => run.firstChild);
-  const [a, b] = [first, last].map((text) => runs.find((run) => run.data.includes(text)));
-  getSelection().setBaseAndExtent(a, a.data.indexOf(first), b, b.data.indexOf(last) + last.length);
+LOWEST_CONTRAST = """() => {
+  const luminance = (colour) => {
+    const linear = (channel) => (channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4);
+    const [red, green, blue] = colour.match(/[\\d.]+/g).map((channel) => linear(channel / 255));
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+  };
+  const background = (element) => {
+    const colour = getComputedStyle(element).backgroundColor;
+    return colour.startsWith("rgba") ? background(element.parentElement) : colour;
+  };
+  const hasText = (element) => [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const shown = [...document.body.querySelectorAll("*")].filter((one) => hasText(one) && one.checkVisibility());
+  const ratios = shown.map((element) => {
+    const style = getComputedStyle(element);
+    const ink = element instanceof SVGElement ? style.fill : style.color;
+    const [dark, light] = [ink, background(element)].map(luminance).sort((a, b) => a - b);
+    return [(light + 0.05) / (dark + 0.05), element.outerHTML.slice(0, 200)];
+  });
+  return ratios.sort((a, b) => a[0] - b[0])[0];
 }"""
+ADDRESSES = [
+    "map",
+    "map?q=parse+cookie",
+    "map?path=src/cart/total.py&symbol=total&marks=1-6",
+    "changes",
+    "context",
+    "memory",
+    "memory?status=review",
+    "sessions?q=prices",
+    "session?id=prices",
+    "ask?q=prices",
+]
 
 
-class Page(Scratch):
-    @classmethod
-    def setUpClass(cls):
-        expect.set_options(timeout=30_000)
-        chromium = cls.enterClassContext(sync_playwright()).chromium
-        cls.browser = chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
-
-    def setUp(self):
-        super().setUp()
-        self.write("src/cart/total.py", "from web.cookie import parse_cookie\n\ndef total(prices):\n    pass\n")
-        self.write("src/web/cookie.py", "def parse_cookie(header):\n    return header\n")
-        self.write("src/web/<img src=x onerror=alert(4)>.py", "from web.cookie import parse_cookie\n")
-        self.write("src/main.py", "from cart.total import total\n")
-        self.write("src/jobs.py", "from cart.total import total\n")
-        self.write("tests/test_cookie.py", "from web.cookie import parse_cookie\n\ndef test_it(): pass\n")
-        tool = [{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": f"echo {PLANTED}"}}]
-        self.say("prices", "How are prices stored? Never log cookies.", REPLY, "go on", tool)
-        command = [BINARY, "ui", "--port", "0", "--no-open"]
-        server = subprocess.Popen(command, cwd=self.root, env=self.environment, stdout=subprocess.PIPE, text=True)
-        self.enterContext(server)
-        self.addCleanup(server.kill)
-        self.url = server.stdout.readline().strip()
-
-        self.troubles = []
-        self.context = self.browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-        self.addCleanup(self.context.close)
-        self.context.on("console", lambda said: said.type == "error" and self.troubles.append(said.text))
-        self.context.on("weberror", lambda error: self.troubles.append(error.error.message))
-        self.context.on("dialog", lambda dialog: (self.troubles.append(dialog.message), dialog.dismiss()))
-        self.context.on("request", lambda sent: "example.com" in sent.url and self.troubles.append(sent.url))
-
-    def tearDown(self):
-        self.assertEqual(self.troubles, [])
-
-    def visit(self, address=""):
-        page = self.context.new_page()
-        page.goto(self.url + address)
-        return page
-
-    def press(self, page, label):
-        page.get_by_role("button", name=label, exact=True).click()
-
-    def downloaded(self, page, label):
-        with page.expect_download() as download:
-            self.press(page, label)
-        return Path(download.value.path()).read_text()
-
+class Page(Browser):
     def test_the_map_leads_to_a_file_and_keeps_a_note(self):
         self.lodemap("init")
         page = self.visit()
@@ -123,13 +92,13 @@ class Page(Scratch):
         expect(page.locator("main")).to_contain_text("rule · team")
         self.press(page, "Forget")
         self.press(page, "Forget it")
-        expect(page.locator("tr.superseded")).to_contain_text("Never log a cookie")
-        self.assertEqual({one["claim"] for one in self.lodemap("memory", "list")}, {PLANTED, "Never log a cookie"})
+        expect(page.locator("table")).to_contain_text("Never log a cookie")
+        self.assertEqual(self.claims(), {PLANTED, "Never log a cookie"})
 
     def test_a_highlight_lasts_and_reaches_another_tab(self):
         other, page = self.visit("#/session?id=prices"), self.visit("#/session?id=prices")
         expect(page.locator("#t1 td")).to_have_count(2)
-        page.evaluate(SELECT, ["prices", " every"])
+        page.evaluate(SELECT, ["prices are ", " every"])
         page.keyboard.press("h")
         page.get_by_label("Comment").fill("Also in tests")
         page.get_by_label("kind", exact=True).select_option("constraint")
@@ -142,7 +111,7 @@ class Page(Scratch):
         [stored] = self.lodemap("highlight", "list")
         self.assertEqual(
             (stored["text"], stored["kind"], stored["tags"]),
-            ("prices are **whole `cents`** every", "constraint", ["money", "units"]),
+            ("prices are whole cents every", "constraint", ["money", "units"]),
         )
         page.get_by_role("link", name="Highlights").click()
         expect(page.get_by_role("searchbox")).to_be_visible()
@@ -181,23 +150,40 @@ class Page(Scratch):
 
     def test_an_answer_streams_after_its_sources(self):
         gate = self.home / "gate"
-        model = f"echo In cents [1].; until [ -e {gate} ]; do sleep 0.05; done; echo Done."
+        model = f"echo In cents [source 1].; until [ -e {gate} ]; do sleep 0.05; done; echo Done."
         self.lodemap("config", "set", "provider", "command")
         self.lodemap("config", "set", "command", shlex.join(["sh", "-c", model]))
         page = self.visit("#/ask")
         page.get_by_role("searchbox").fill("are prices in cents")
         page.keyboard.press("Enter")
         expect(page.locator(".cards li")).to_have_count(1)
-        expect(page.locator(".answer")).to_have_text("In cents [1].")
+        expect(page.locator(".answer")).to_have_text("In cents [source 1].")
         gate.touch()
         expect(page.locator(".answer")).to_contain_text("Done.")
-        page.get_by_role("link", name="[1]").click()
+        page.get_by_role("link", name="[source 1]").click()
         expect(page.locator(".cited")).to_contain_text("whole cents")
 
-    def test_no_page_is_wider_than_a_narrow_window(self):
+    def each_page(self):
+        self.commit()
+        self.write("src/cart/total.py", 'class Cart:\n    pass\ndef total(prices, tax=1):\n    return "a"  # So.\n')
         self.lodemap("evolve")
-        for address in ["map", "map?path=src/main.py", "context", "memory", "sessions", "session?id=prices", "ask"]:
+        self.lodemap("memory", "add", "Prices are cents", "--file", "src/cart/total.py:total")
+        for address in ADDRESSES:
             page = self.visit(f"#/{address}")
-            page.set_viewport_size({"width": 360, "height": 700})
             expect(page.locator("main > div")).to_be_visible()
+            if "total.py" in address:
+                expect(page.locator(".source .comment")).to_be_visible()
+            yield address, page
+            page.close()
+
+    def test_no_page_is_wider_than_a_narrow_window(self):
+        for address, page in self.each_page():
+            page.set_viewport_size({"width": 360, "height": 700})
             self.assertLessEqual(page.evaluate("document.documentElement.scrollWidth"), 360, address)
+
+    def test_all_text_has_the_contrast_of_wcag_aa_in_light_and_dark(self):
+        for address, page in self.each_page():
+            for scheme in ["light", "dark"]:
+                page.emulate_media(color_scheme=scheme)
+                ratio, element = page.evaluate(LOWEST_CONTRAST)
+                self.assertGreaterEqual(ratio, 4.5, (address, scheme, element))

@@ -59,8 +59,8 @@ pub(super) struct Args {
     /// With --candidates, list every turn, and give the evidence for its score in the JSON
     #[arg(long, requires = "candidates")]
     explain: bool,
-    /// Read a JSON array of verdicts on those turns from stdin: {source, claim, quote} stores a
-    /// claim, and {source} dismisses a turn
+    /// Read a JSON array of verdicts on those turns from stdin: {source, claim, quote, kind,
+    /// replaces} stores a claim, and {source} dismisses a turn
     #[arg(long, conflicts_with_all = ["candidates", "session", "limit", "force", "dry_run", "to"])]
     judge: bool,
     #[command(flatten)]

@@ -61,6 +61,12 @@ impl Located {
             .then(|| format!("Not all commits were searched, because {gap}."))
     }
 
+    /// Returns the lines that the text has besides its hits.
+    #[cfg(feature = "ui")]
+    pub(crate) fn notes(&self) -> String {
+        if self.matched == 0 { self.to_string() } else { self.render_ending(self.hits.len()) }
+    }
+
     /// Renders the first `shown` hits, and at least one, with `steps` levels of detail to share
     /// among them. The steps are dealt out in turn, so the last hits lose detail first.
     fn render_without_code(&self, shown: usize, steps: usize) -> String {

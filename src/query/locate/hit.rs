@@ -81,7 +81,8 @@ impl Describer<'_> {
             reasons,
             purpose: headlines(RecordKind::Purpose)
                 .next()
-                .or_else(|| infer::module_purpose(index, module)),
+                .or_else(|| infer::module_purpose(index, module))
+                .filter(|purpose| !purpose.is_empty()),
             rank: importers.rank(file),
             imported_by: importers.of(file),
             importers_unknown: Unread::of(index, path).is_some_and(|why| why != Unread::NotSource),

@@ -73,6 +73,17 @@ pub(crate) fn diagram(checkout: &Checkout, folder: Option<&str>) -> Result<Diagr
     Ok(Diagram { links: links_between(&index, &parts), parts, more })
 }
 
+/// Lays out the first of some `paths`, each as a part of its own.
+pub(crate) fn diagram_of_files(checkout: &Checkout, paths: &[&str]) -> Diagram {
+    let index = checkout.index_quietly(IndexScope::Files);
+    let files: Vec<FileId> = paths.iter().filter_map(|path| index.id(path)).collect();
+    let as_part = |&file: &FileId| {
+        Part::new(&index, Group { path: index.path(file), files: vec![file] }, &[])
+    };
+    let parts: Vec<Part> = files.iter().take(MAX_PARTS).map(as_part).collect();
+    Diagram { links: links_between(&index, &parts), more: files.len() - parts.len(), parts }
+}
+
 /// Returns the code in `folder`. Tests and examples are drawn only where there is nothing else.
 fn files_to_draw(index: &Index, folder: &RelPath) -> Vec<FileId> {
     let role = |file: FileId| index.file(file).role;

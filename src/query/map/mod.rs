@@ -8,7 +8,7 @@ mod view;
 use std::cmp::Reverse;
 
 #[cfg(feature = "ui")]
-pub(crate) use diagram::{Diagram, diagram};
+pub(crate) use diagram::{Diagram, diagram, diagram_of_files};
 pub(crate) use view::View;
 use view::{DefinitionsView, FileView, ModuleSummary, ModuleView, Overview};
 
@@ -152,7 +152,7 @@ fn apply_records(modules: &mut [Module], knowledge: &Knowledge) {
         let Ok(position) = modules.binary_search_by(|module| module.path.cmp(&path)) else {
             continue;
         };
-        let text = Some(record.headline.clone());
+        let text = record.text_unless_cleared();
         if record.kind == RecordKind::Note {
             modules[position].notes = text;
         } else {

@@ -126,7 +126,7 @@ fn purpose(
     if files.len() == 1
         && let Some(purpose) = headlines(recorded, RecordKind::Purpose, files).pop()
     {
-        return Some(purpose);
+        return (!purpose.is_empty()).then_some(purpose);
     }
     let is_file = index.id(path).is_some();
     infer::module_purpose(index, if is_file { module_of(path) } else { path })

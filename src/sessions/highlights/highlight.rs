@@ -135,7 +135,8 @@ impl Highlight {
 
     /// Returns the text that a search looks at: the passage, the comment and the tags.
     pub(crate) fn searched_text(&self) -> String {
-        format!("{}\n{}\n{}", self.passage.text, self.comment, self.tags.join(" "))
+        let tags: Vec<String> = self.tags.iter().map(|tag| format!("#{tag}")).collect();
+        format!("{}\n{}\n{}", self.passage.text, self.comment, tags.join(" "))
     }
 
     /// Returns the highlight as JSON, without its empty fields but always with `tags`.

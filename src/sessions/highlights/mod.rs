@@ -10,6 +10,8 @@ mod passage;
 mod store;
 
 pub(crate) use highlight::{Highlight, KINDS, render_list, tag_counts};
+#[cfg(feature = "ui")]
+pub(crate) use passage::Passage;
 pub(crate) use passage::PassageSelector;
 pub(crate) use store::HighlightFilter;
 #[cfg(feature = "evolve")]

@@ -26,6 +26,8 @@ pub(crate) struct NewHighlight<'a> {
     /// The session's id, the start of that, or `current`.
     pub(crate) session: &'a str,
     pub(crate) passage: PassageSelector,
+    /// What a reader sees of the passage's Markdown, or empty if that is not known.
+    pub(crate) shown: &'a str,
     pub(crate) kind: &'a str,
     pub(crate) comment: &'a str,
     pub(crate) tags: &'a [String],
@@ -52,7 +54,7 @@ impl<'a> ProjectHighlights<'a> {
 
     pub(crate) fn add(self, new: &NewHighlight<'_>) -> Result<Highlight> {
         let mut session = Sessions::of(self.checkout).open(new.session)?;
-        let passage = Passage::find(&mut session, &new.passage)?;
+        let passage = Passage::find(&mut session, &new.passage)?.shown_as(new.shown);
         self.store()?.save(&Highlight::new(&session, passage, new.kind, new.comment, new.tags))
     }
 

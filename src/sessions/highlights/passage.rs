@@ -23,6 +23,9 @@ pub(crate) struct Passage {
     start: usize,
     end: usize,
     pub(crate) text: String,
+    /// The characters at those offsets, if `text` is what a reader sees of their Markdown.
+    #[serde(skip_serializing_if = "is_default")]
+    markup: String,
     /// The text on either side.
     before: String,
     after: String,
@@ -93,10 +96,24 @@ impl Passage {
             start,
             end: start + marked.chars().count(),
             text: marked.to_owned(),
+            markup: String::new(),
             before: before.chars().skip(start.saturating_sub(CONTEXT_CHARS)).collect(),
             after: after.chars().take(CONTEXT_CHARS).collect(),
             is_lost: false,
         }
+    }
+
+    /// Takes `shown`, unless it is empty, as the text that a reader sees of the passage.
+    pub(super) fn shown_as(self, shown: &str) -> Self {
+        if shown.is_empty() || shown == self.text {
+            return self;
+        }
+        Self { markup: self.text, text: clean(shown, MAX_TEXT_BYTES), ..self }
+    }
+
+    /// Returns the passage as its turn has it.
+    fn written(&self) -> &str {
+        if self.markup.is_empty() { &self.text } else { &self.markup }
     }
 
     #[cfg(feature = "ui")]
@@ -116,17 +133,18 @@ impl Passage {
     fn is_unmoved(&self, session: &mut OpenSession) -> bool {
         let Ok(Some(turn)) = session.archive.turn(self.turn) else { return false };
         let length = self.end.saturating_sub(self.start);
-        turn.text_with_output().chars().skip(self.start).take(length).eq(self.text.chars())
+        turn.text_with_output().chars().skip(self.start).take(length).eq(self.written().chars())
     }
 
     fn search(&self, session: &mut OpenSession) -> Option<Self> {
-        let pattern = loose_pattern(&self.text).ok_or_log("search for a highlight's passage")?;
+        let pattern =
+            loose_pattern(self.written()).ok_or_log("search for a highlight's passage")?;
         let (_, best) = session
             .turns(0..u32::MAX)
             .flatten()
             .filter_map(|turn| self.best_match_in(&turn, &pattern))
             .min_by_key(|(sides, found)| (Reverse(*sides), found.turn.abs_diff(self.turn)))?;
-        Some(best)
+        Some(if self.markup.is_empty() { best } else { best.shown_as(&self.text) })
     }
 
     /// Returns the first of a turn's best matches, and on how many sides its context is unchanged.

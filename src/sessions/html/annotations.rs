@@ -37,6 +37,15 @@ impl Annotations<'_> {
         self.render_fragment(&Fragment::new(text, start), &[])
     }
 
+    /// Renders text that is written as other `characters`, so that only all of it can be selected.
+    pub(super) fn render_indivisible(&self, text: &str, characters: Range<usize>) -> String {
+        format!(
+            "<span data-end=\"{}\">{}</span>",
+            characters.end,
+            self.piece_html(text, characters.start)
+        )
+    }
+
     fn file_links(&self, fragment: &Fragment<'_>) -> Vec<FileLink> {
         let mut links = Vec::new();
         // This matches a word with an extension, such as `src/cart.ts`.

@@ -74,11 +74,18 @@ impl Sanitizer<'_> {
 
     fn text_html(&mut self, text: &str, bytes: Range<usize>) -> String {
         let Some(annotations) = self.annotations else { return escape(text) };
-        // The bytes of inline code include its backticks.
-        let start = bytes.start + self.source[bytes].find(text).unwrap_or(0);
+        let written = &self.source[bytes.clone()];
+        // The bytes of inline code include its backticks, and those of `&amp;` have more than `&`.
+        let is_entity = written.starts_with('&') && written != text;
+        let offset = written.find(text).filter(|_| !is_entity);
+        let start = bytes.start + offset.unwrap_or(0);
         if start > self.byte_offset {
             self.char_offset += self.source[self.byte_offset..start].chars().count();
             self.byte_offset = start;
+        }
+        if offset.is_none() {
+            let end = self.char_offset + written.chars().count();
+            return annotations.render_indivisible(text, self.char_offset..end);
         }
         // Links cannot be nested.
         if self.open_links.contains(&true) {

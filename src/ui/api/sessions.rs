@@ -1,4 +1,4 @@
-//! The page's calls about sessions and highlights.
+//! The page's calls about sessions.
 
 use axum::Router;
 use serde::Deserialize;
@@ -8,14 +8,15 @@ use super::call::{Id, call, non_empty};
 use crate::base::error::{Error, Result};
 use crate::base::time;
 use crate::project::Project;
-use crate::query::search::SearchOptions;
+use crate::query::search::{Found, FoundKind, SearchOptions};
 use crate::sessions::Agent;
 use crate::sessions::export::{self, ExportFormat, TurnSelection};
-use crate::sessions::highlights::operations::{HighlightList, NewHighlight};
-use crate::sessions::highlights::{self, Highlight, PassageSelector};
+use crate::sessions::highlights::PassageSelector;
 use crate::sessions::operations::SessionQuery;
 
 const DEFAULT_SESSION_LIMIT: usize = 50;
+/// The other filters are applied to this many of a search's best sessions.
+const MAX_SEARCHED_SESSIONS: usize = 200;
 const MAX_TURNS: usize = 200;
 
 pub(super) fn routes() -> Router<Project> {
@@ -23,12 +24,7 @@ pub(super) fn routes() -> Router<Project> {
         .route("/sessions", call(list_sessions))
         .route("/turns", call(turns))
         .route("/session/export", call(export_session))
-        .route("/search", call(search))
-        .route("/highlights", call(list_highlights))
-        .route("/highlights/export", call(export_highlights))
-        .route("/highlight/add", call(add_highlight))
-        .route("/highlight/edit", call(edit_highlight))
-        .route("/highlight/remove", call(remove_highlight));
+        .route("/search", call(search));
     #[cfg(feature = "evolve")]
     let routes = routes.route("/ask", super::call::streaming_call(ask));
     routes
@@ -42,6 +38,8 @@ struct SessionFilters {
     since: String,
     agent: String,
     min_turns: u32,
+    /// Words to search for.
+    text: String,
     limit: Option<usize>,
 }
 
@@ -54,26 +52,60 @@ fn list_sessions(project: &Project, filters: SessionFilters) -> Result<Value> {
         min_turns: filters.min_turns,
         file: None,
     };
-    let (sessions, total) =
-        project.sessions().list(&query, filters.limit.unwrap_or(DEFAULT_SESSION_LIMIT))?;
-    Ok(json!({"sessions": sessions, "total": total}))
+    let limit = filters.limit.unwrap_or(DEFAULT_SESSION_LIMIT);
+    match non_empty(&filters.text) {
+        Some(words) => search_sessions(project, &words, &query, limit),
+        None => {
+            let (sessions, total) = project.sessions().list(&query, limit)?;
+            Ok(json!({"sessions": sessions, "total": total}))
+        }
+    }
+}
+
+/// Lists the sessions that have `words`, the best first, each with its search hit.
+fn search_sessions(
+    project: &Project,
+    words: &str,
+    query: &SessionQuery,
+    limit: usize,
+) -> Result<Value> {
+    let options = SearchOptions {
+        limit: Some(MAX_SEARCHED_SESSIONS),
+        kinds: vec![FoundKind::Session],
+        all: query.all,
+        ..SearchOptions::default()
+    };
+    let hits = project.clone().with_embeddings(false).search(words, &options)?.hits;
+    let (listed, _) = project.sessions().list(query, usize::MAX)?;
+    let with_hit = |hit: &Found| {
+        let mut session = json!(listed.iter().find(|session| session.id == hit.id)?);
+        session["hit"] = json!(hit);
+        Some(session)
+    };
+    let sessions: Vec<Value> = hits.iter().filter_map(with_hit).collect();
+    Ok(json!({"sessions": sessions[..limit.min(sessions.len())], "total": sessions.len()}))
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct TurnRange {
     id: String,
     /// The index of the first turn.
     turn: u32,
     limit: Option<usize>,
+    /// Words to mark in the turn `quoteTurn`.
+    quote: String,
+    quote_turn: u32,
 }
 
 fn turns(project: &Project, range: TurnRange) -> Result<Value> {
-    Ok(json!(project.session_page(
-        &range.id,
-        range.turn,
-        range.limit.unwrap_or(0).min(MAX_TURNS)
-    )?))
+    let quote = non_empty(&range.quote).map(|text| PassageSelector {
+        text: Some(text),
+        turn: Some(range.quote_turn),
+        characters: None,
+    });
+    let limit = range.limit.unwrap_or(0).min(MAX_TURNS);
+    Ok(json!(project.session_page(&range.id, range.turn, limit, quote.as_ref())?))
 }
 
 fn export_session(project: &Project, Id { id }: Id) -> Result<Value> {
@@ -101,90 +133,8 @@ fn search(project: &Project, question: Question) -> Result<Value> {
 #[cfg(feature = "evolve")]
 fn ask(project: &Project, question: Question, send_piece: &mut dyn FnMut(&str)) -> Result<Value> {
     let reply = project.ask(&question.text, question.all, send_piece)?;
-    Ok(json!({"answer": reply.answer, "model": reply.model, "sources": reply.sources}))
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct HighlightFilters {
-    /// The id of a session.
-    id: String,
-    kind: String,
-    text: String,
-    /// List the highlights of every project.
-    all: bool,
-    /// The format of an export.
-    format: String,
-}
-
-impl HighlightFilters {
-    fn apply(&self, project: &Project) -> Result<HighlightList> {
-        let filter = highlights::HighlightFilter {
-            session: non_empty(&self.id),
-            kind: non_empty(&self.kind),
-            text: non_empty(&self.text),
-            ..highlights::HighlightFilter::default()
-        };
-        project.highlights().list(filter, self.all)
-    }
-}
-
-fn list_highlights(project: &Project, filters: HighlightFilters) -> Result<Value> {
-    Ok(filters.apply(project)?.highlights.iter().map(Highlight::to_json).collect())
-}
-
-fn export_highlights(project: &Project, filters: HighlightFilters) -> Result<Value> {
-    let list = filters.apply(project)?;
-    highlights::export::render(&filters.format, &list.highlights, &list.turns).map(Value::from)
-}
-
-/// The characters that the user has selected in one turn of a session.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct SelectedText {
-    id: String,
-    turn: u32,
-    start: usize,
-    end: usize,
-    kind: String,
-}
-
-fn add_highlight(project: &Project, selected: SelectedText) -> Result<Value> {
-    let passage = PassageSelector {
-        text: None,
-        turn: Some(selected.turn),
-        characters: Some(selected.start..selected.end),
-    };
-    let new = NewHighlight {
-        session: &selected.id,
-        passage,
-        kind: &selected.kind,
-        comment: "",
-        tags: &[],
-    };
-    Ok(project.highlights().add(&new)?.to_json())
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct HighlightEdit {
-    id: String,
-    /// The user's comment.
-    text: String,
-    kind: String,
-    /// Separated by commas.
-    tags: String,
-}
-
-fn edit_highlight(project: &Project, edit: HighlightEdit) -> Result<Value> {
-    let edited = project.highlights().edit(&edit.id, |highlight| {
-        highlight.comment = edit.text;
-        highlight.kind = edit.kind;
-        highlight.tags = vec![edit.tags];
-    })?;
-    Ok(edited.to_json())
-}
-
-fn remove_highlight(project: &Project, Id { id }: Id) -> Result<Value> {
-    Ok(project.highlights().remove(&id)?.to_json())
+    let html = reply.answer.as_deref().map(|answer| crate::sessions::html::markdown(answer, None));
+    Ok(
+        json!({"answer": reply.answer, "html": html, "model": reply.model, "sources": reply.sources}),
+    )
 }

@@ -1,5 +1,7 @@
 // The parts that every page is built of. A string always becomes text, never markup.
 
+import { amendAddress, keep, recall } from "./visit.js";
+
 /**
  * @template {Element} E
  * @param {E} element
@@ -45,6 +47,15 @@ export const link = (page, fields, ...children) => h("a", { href: address(page, 
 /** @type {(path: string, label?: string) => HTMLElement} */
 export const pathLink = (path, label = path) => link("map", { path }, h("code", "", label));
 
+/** @type {(path: string, line: number, ...label: Child[]) => HTMLElement} */
+export const lineLink = (path, line, ...label) => link("map", { path, line }, label);
+
+/** @type {(span: Span) => string} */
+export const fullName = ({ owner, name }) => (owner ? `${owner}.${name}` : name);
+
+/** @type {(query: URLSearchParams, name: string) => number} */
+export const numberIn = (query, name) => Math.min(Math.max(Number.parseInt(query.get(name) ?? "", 10) || 0, 0), 1e9);
+
 /** @type {(...parts: (string | false | null | undefined)[]) => HTMLElement} */
 export const facts = (...parts) => h("div", "faint", parts.filter(Boolean).join(" · "));
 
@@ -60,12 +71,15 @@ export const empty = (text) => h("p", "empty", advice(text));
 /** A heading and its items, the first `most` at once; nothing if there are none. @type {(title: string, items: Child[], most?: number) => Child} */
 export function list(title, items, most = 12) {
   const rows = items.map((item) => h("li", "", item));
-  const shown = h("ul", "rows", rows.slice(0, most));
-  const more = button(`${rows.length - most} more`, () => {
+  const limit = recall(`open ${title}`) ? rows.length : most;
+  const shown = h("ul", "rows", rows.slice(0, limit));
+  const more = button(`${rows.length - limit} more`, () => {
+    keep(`open ${title}`, true);
     fill(shown, rows);
+    rows[limit].querySelector("a")?.focus({ preventScroll: true });
     more.remove();
   });
-  return rows.length > 0 && [h("h2", "", title), shown, rows.length > most && more];
+  return rows.length > 0 && [h("h2", "", title), shown, rows.length > limit && more];
 }
 
 /** @type {(label: string, work: () => unknown, kind?: string) => HTMLButtonElement} */
@@ -85,6 +99,12 @@ export function choice(name, options, chosen) {
   return h("select", { name, ariaLabel: name }, items);
 }
 
+/** @type {(all: string, words: string) => [string, string][]} */
+export const options = (all, words) => [
+  ["", all],
+  ...words.split(" ").map((word) => /** @type {[string, string]} */ ([word, word])),
+];
+
 /** @type {(label: string, control: HTMLElement) => HTMLElement} */
 export const field = (label, control) => h("label", "field", h("span", "faint", label), control);
 
@@ -101,19 +121,23 @@ export async function filters(controls, query, target, show) {
   let [latest, timer] = [0, 0];
   const refresh = async () => {
     const own = ++latest;
-    const shown = await show();
+    const shown = await show().catch((error) => empty(messageOf(error)));
     if (own === latest) fill(target, shown);
   };
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = () => {
     for (const [name, value] of new FormData(form)) query.set(name, String(value));
-    history.replaceState(null, "", address(location.hash.slice(2).split("?")[0] || "map", Object.fromEntries(query)));
+    amendQuery(query);
     clearTimeout(timer);
     timer = setTimeout(() => attempt(refresh), 100);
   };
   await refresh();
   return form;
 }
+
+/** Puts `query` into the present page's address. @type {(query: URLSearchParams) => void} */
+export const amendQuery = (query) =>
+  amendAddress(address(location.hash.slice(2).split("?")[0] || "map", Object.fromEntries(query)));
 
 export const notices = h("div", { className: "notices", role: "status" });
 
@@ -122,6 +146,21 @@ export function notify(text, isTrouble = false) {
   const notice = h("p", isTrouble ? "trouble" : "", advice(text));
   notices.append(notice);
   setTimeout(() => notice.remove(), isTrouble ? 12000 : 3000);
+}
+
+/** The notice stays until it is used or dismissed. @type {(text: string, undo: () => Promise<unknown>) => void} */
+export function notifyWithUndo(text, undo) {
+  const undoButton = button("Undo", () => undo().then(() => notice.remove()));
+  /** @type {HTMLElement} */
+  const notice = h(
+    "p",
+    "bar",
+    text,
+    undoButton,
+    button("Dismiss", () => notice.remove()),
+  );
+  notices.append(notice);
+  undoButton.focus();
 }
 
 /** @type {(error: unknown) => string} */
@@ -144,28 +183,4 @@ export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text]));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
-/** A form over the page, which stays open if saving fails. @type {(title: string, body: Child, verb: string, save: () => Promise<unknown>) => HTMLDialogElement} */
-export function dialog(title, body, verb, save) {
-  const trouble = h("p", { className: "warm", role: "alert" });
-  const buttons = h(
-    "div",
-    "bar",
-    h("button", "primary", verb),
-    button("Cancel", () => box.close()),
-  );
-  const form = h("form", "", h("h2", "", title), body, trouble, buttons);
-  /** @type {HTMLDialogElement} */
-  const box = h("dialog", { ariaLabel: title, onclose: () => box.remove() }, form);
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    save().then(
-      () => box.close(),
-      (error) => fill(trouble, advice(messageOf(error))),
-    );
-  };
-  document.body.append(box);
-  box.showModal();
-  return box;
 }

@@ -1,20 +1,24 @@
 // Highlights: the list, editing one, and the exports.
 
-import { button, choice, dialog, download, empty, facts, field, filters, h, link, list, searchBox } from "./dom.js";
-import { options } from "./memory.js";
-import { call } from "./server.js";
+import {
+  button,
+  choice,
+  download,
+  empty,
+  facts,
+  field,
+  filters,
+  h,
+  link,
+  list,
+  notifyWithUndo,
+  options,
+  searchBox,
+} from "./dom.js";
+import { dialog, drafted, dropDrafts, showTheirs } from "./forms.js";
+import { call, keepCurrent } from "./server.js";
 
 const KINDS = options("Any kind", "insight decision bug constraint todo question");
-const POLL_MS = 1500;
-
-/** Runs `work` now and then while the tab is in view, one run at a time. @type {(left: AbortSignal, work: () => Promise<unknown>) => Promise<void>} */
-export async function keepCurrent(left, work) {
-  while (!left.aborted) {
-    await new Promise((wake) => setTimeout(wake, POLL_MS));
-    // A run that fails is made good by the next.
-    if (!left.aborted && !document.hidden) await work().catch(() => {});
-  }
-}
 
 /** @type {Page} */
 export async function highlightsPage(query, left) {
@@ -74,7 +78,7 @@ export function card(highlight, changed) {
   const { session: id, turn = 0, text, comment, kind, tags, lost } = highlight;
   const about = facts(kind, tags.map((tag) => `#${tag}`).join(" "), lost ? "no longer in its session" : `turn ${turn}`);
   return [
-    h("blockquote", "passage", link("session", { id, turn }, text)),
+    h("blockquote", "passage", link("session", { id, turn, highlight: highlight.id }, text)),
     comment && h("div", "", comment),
     h(
       "div",
@@ -85,26 +89,72 @@ export function card(highlight, changed) {
   ];
 }
 
+/** @type {(key: string, notes: Pick<Passage, "comment" | "kind" | "tags">) => NoteBoxes} */
+function noteBoxes(key, { comment = "", kind, tags }) {
+  return {
+    text: drafted(`comment ${key}`, h("textarea", { rows: 2, defaultValue: comment, autofocus: true })),
+    kind: choice("kind", KINDS.slice(1), kind),
+    tags: drafted(`tags ${key}`, h("input", { defaultValue: tags.join(", ") })),
+  };
+}
+
+/** @type {(quotes: string[], boxes: NoteBoxes) => Child} */
+const noteFields = (quotes, { text, kind, tags }) => [
+  quotes.map((quote) => h("blockquote", "passage", quote)),
+  field("Comment", text),
+  field("Kind", kind),
+  field("Tags, with commas", tags),
+];
+
+/** @type {(boxes: NoteBoxes) => Fields} */
+const valuesOf = ({ text, kind, tags }) => ({ text: text.value, kind: kind.value, tags: tags.value });
+
+/** Nothing is stored until Save. @type {(session: string, selected: Selected[], changed: () => unknown) => void} */
+export function add(session, selected, changed) {
+  const boxes = noteBoxes(session, { kind: "insight", tags: [] });
+  const unsaved = [...selected];
+  dialog(
+    "Highlight",
+    noteFields(
+      selected.map(({ shown }) => shown),
+      boxes,
+    ),
+    "Save",
+    async () => {
+      while (unsaved.length) {
+        await call("highlight/add", { id: session, ...unsaved[0], ...valuesOf(boxes) });
+        unsaved.shift();
+      }
+      await changed();
+    },
+  );
+}
+
 /** @type {(highlight: Passage, changed: () => unknown) => void} */
-export function edit({ id, text, comment, kind, tags }, changed) {
-  const [words, sort, labels] = [
-    h("textarea", { rows: 2, value: comment ?? "", autofocus: true }),
-    choice("kind", KINDS.slice(1), kind),
-    h("input", { value: tags.join(", ") }),
-  ];
+export function edit(highlight, changed) {
+  const { id, session } = highlight;
+  const boxes = noteBoxes(id, highlight);
+  let seenKind = highlight.kind;
   const remove = button("Remove the highlight", async () => {
-    await call("highlight/remove", { id });
+    const removed = await call("highlight/remove", { id });
+    dropDrafts(box);
     box.close();
     await changed();
+    notifyWithUndo("The highlight is removed.", () => call("highlight/restore", { ...removed }).then(changed));
   });
-  const body = [
-    h("blockquote", "passage", text),
-    field("Comment", words),
-    field("Kind", sort),
-    field("Tags, with commas", labels),
-    remove,
-  ];
-  const box = dialog("Highlighted", body, "Save", () =>
-    call("highlight/edit", { id, text: words.value, kind: sort.value, tags: labels.value }).then(changed),
-  );
+  const save = async () => {
+    const seen = { text: boxes.text.defaultValue, kind: seenKind, tags: boxes.tags.defaultValue };
+    try {
+      await call("highlight/edit", { id, ...valuesOf(boxes), seen });
+    } catch (error) {
+      const stored = (await call("highlights", { id: session })).find((other) => other.id === id) ?? highlight;
+      showTheirs(boxes.text, stored.comment ?? "");
+      showTheirs(boxes.tags, stored.tags.join(", "));
+      if (boxes.kind.value === seenKind) boxes.kind.value = stored.kind;
+      seenKind = stored.kind;
+      throw error;
+    }
+    await changed();
+  };
+  const box = dialog("Highlighted", [noteFields([highlight.text], boxes), remove], "Save", save);
 }

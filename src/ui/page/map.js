@@ -1,37 +1,24 @@
-// The map: the whole project, a folder or a file, and `locate`.
+// The map: the whole project, a folder or a file, below the box for `locate`.
 
-import {
-  address,
-  button,
-  count,
-  empty,
-  facts,
-  field,
-  filters,
-  h,
-  link,
-  list,
-  notify,
-  pathLink,
-  searchBox,
-} from "./dom.js";
+import { annotationForm } from "./annotation.js";
+import { address, count, empty, facts, filters, h, link, list, pathLink, searchBox } from "./dom.js";
+import { filePage } from "./file.js";
 import { graph, legend, shortened } from "./graph.js";
-import { badges } from "./memory.js";
+import { searchResults } from "./search.js";
 import { call } from "./server.js";
 
 /** Of a part's imports, this many of the heaviest are always drawn. */
 const LINKS_SHOWN = 2;
 
 /** @type {Page} */
-export async function mapPage(query) {
+export async function mapPage(query, left) {
   const path = query.get("path") ?? "";
-  const view = await call("map", { path });
-  const body =
-    "symbols" in view ? file(view, await call("why", { path })) : folder(path, view, await call("graph", { path }));
   const shown = h("div");
+  const refresh = () => bar.dispatchEvent(new Event("input"));
   const bar = await filters([searchBox("q", "Locate a task, a name or an error", query)], query, shown, async () => {
-    const text = query.get("q")?.trim();
-    return text ? hits(await call("locate", { text })) : [crumbs(path), body];
+    if (query.get("q")?.trim()) return searchResults(query, refresh);
+    const listing = await call("listing", { path });
+    return [crumbs(path), await (listing.isFile ? filePage(path, query, left) : folderPage(path, listing))];
   });
   return h("div", "", bar, shown);
 }
@@ -46,48 +33,50 @@ function crumbs(path) {
   return h("h1", "", path ? link("map", {}, "Project") : "Project", steps);
 }
 
-/** @type {(span: Span) => string} */
-const fullName = ({ owner, name }) => (owner ? `${owner}.${name}` : name);
+/** @type {(path: string, listing: Listing) => Promise<Child>} */
+async function folderPage(path, listing) {
+  /** @type {(own: string) => string} */
+  const nameOf = (own) => (path ? own.slice(path.length + 1) : own);
+  const everything = [
+    ...listing.folders.map((folder) => pathLink(folder, `${nameOf(folder)}/`)),
+    ...listing.files.map((file) => pathLink(file, nameOf(file))),
+  ];
+  if (!everything.length) return empty("There are no files here. Run `lodemap ui` in a project's folder.");
+  if (!listing.hasMappedSource)
+    return [
+      facts("lodemap reads no imports in these files' languages, so there is no graph. You can read and search them."),
+      list("In this folder", everything, 50),
+    ];
 
-/** @type {(found: Hit[]) => Child} */
-function hits(found) {
-  const rows = found.map(({ file, reasons, symbols }) => [
-    pathLink(file),
-    h("div", "", reasons.join("; ")),
-    facts(...symbols.map((span) => `${fullName(span)} ${span.line}–${span.endLine}`)),
-  ]);
-  return list("Files to read", rows) || empty("No file matches. Try other words.");
-}
-
-/** @type {(path: string, view: Overview | ModuleView, picture: Picture) => Child} */
-function folder(path, view, picture) {
+  const [view, picture] = await Promise.all([call("map", { path }), call("graph", { path })]);
+  if ("symbols" in view) return null;
   /** @type {(modules: ModuleLine[]) => Child[]} */
   const lines = (modules) =>
     modules.map((module) => [pathLink(module.path), facts(count(module.fileCount, "file"), module.purpose)]);
+  /** @type {(side: Child) => Child} */
+  const beside = (side) =>
+    h("div", "split", drawing(picture), h("aside", "", side, list("In this folder", everything, 8)));
   if ("stats" in view) {
     const { files, modules, edges } = view.stats;
-    if (!files) return empty("There is no source in a mapped language here. Run `lodemap ui` in a project's folder.");
     const hubs = view.hubs.map((hub) => h("div", "spread", pathLink(hub.file), h("span", "faint", hub.importedBy)));
-    const side = [list("Hubs, by importers", hubs, 8), list("Modules", lines(view.modules), 8)];
     return [
       facts(count(files, "file"), count(modules, "module"), count(edges, "import")),
-      h("div", "split", drawing(picture), h("aside", "", side)),
+      beside([list("Hubs, by importers", hubs, 8), list("Modules", lines(view.modules), 8)]),
     ];
   }
   const files = view.files.map((entry) =>
     h(
       "div",
       "spread",
-      pathLink(entry.file, entry.file.replace(`${path}/`, "")),
+      pathLink(entry.file, nameOf(entry.file)),
       h("span", "faint", entry.isTest ? "test" : (entry.importedBy ?? 0)),
     ),
   );
-  const side = [
-    view.fileCount > 0 && view.path === path && annotation(view),
+  return beside([
+    view.fileCount > 0 && view.path === path && (await annotationForm(view)),
     list("Files, by importers", files),
     list("Modules", lines(view.submodules ?? [])),
-  ];
-  return h("div", "split", drawing(picture), h("aside", "", side));
+  ]);
 }
 
 /** @type {(picture: Picture) => HTMLElement} */
@@ -119,77 +108,4 @@ function drawing({ parts, links, more }) {
     graph(nodes, drawn),
     legend(["folder", "Folder"], ["file", "File"], ["hub", "Is or holds a hub"], ["", note]),
   );
-}
-
-/** @type {(module: ModuleLine) => HTMLElement} */
-function annotation(module) {
-  const purpose = h("textarea", { rows: 2, defaultValue: module.purpose ?? "" });
-  const notes = h("textarea", {
-    rows: 3,
-    defaultValue: module.notes ?? "",
-    placeholder: "What to know before changing it",
-  });
-  // An inferred purpose that is sent back would count as written by hand.
-  /** @type {(box: HTMLTextAreaElement) => string | undefined} */
-  const edited = (box) => (box.value === box.defaultValue ? undefined : box.value);
-  const save = async () => {
-    await call("annotate", { path: module.path, purpose: edited(purpose), notes: edited(notes) });
-    for (const box of [purpose, notes]) box.defaultValue = box.value;
-    notify("Saved in `.context/map.json`.");
-  };
-  return h("div", "", field("Purpose", purpose), field("Notes", notes), button("Save", save, "primary"));
-}
-
-/** @type {(view: FileView, why: Why) => Child} */
-function file(view, why) {
-  /** @type {(paths: string[]) => Child[]} */
-  const paths = (paths) => paths.map((path) => pathLink(path));
-  const symbols = view.symbols.map((span) =>
-    h("div", "spread", h("code", "", fullName(span)), h("span", "faint", `${span.line}–${span.endLine}`)),
-  );
-  const reasons = [
-    list(
-      "Decisions",
-      why.decisions.map(({ id, title, rationale }) => [link("memory", { id }, title), facts(rationale)]),
-    ),
-    list(
-      "Memories",
-      why.memories.map((memory) => [link("memory", { id: memory.id }, memory.claim), " ", badges(memory)]),
-    ),
-    list("Notes and constraints", [...why.notes, ...why.constraints]),
-    list(
-      "Sessions that edited it",
-      why.sessions.map(({ id, turn, title, prompt }) => [
-        link("session", { id, turn: turn ?? undefined }, title),
-        facts(prompt),
-      ]),
-    ),
-    list(
-      "Commits",
-      why.commits.map(({ id, date, subject, body }) => [
-        subject,
-        facts(date, id.slice(0, 8), body && shortened(body, 160)),
-      ]),
-      6,
-    ),
-  ];
-  const columns = [
-    list("Symbols", symbols, 20),
-    [
-      list("Tests", paths(view.tests), 5),
-      list("Imported by", paths(view.importers), 8),
-      list("Imports", paths(view.imports ?? []), 8),
-    ].filter(Boolean),
-    reasons.some(Boolean)
-      ? reasons
-      : [h("h2", "", "Why"), empty("Nothing is recorded. `lodemap memory add <claim> --file <path>` adds a memory.")],
-  ];
-  return [
-    facts(count(view.lines, "line"), count(view.importers.length, "importer"), view.summary),
-    h(
-      "div",
-      "columns",
-      columns.map((column) => h("div", "", column)),
-    ),
-  ];
 }

@@ -1,32 +1,12 @@
 // Memories: the table, the graph, and one with its evidence.
 
-import {
-  address,
-  button,
-  choice,
-  dialog,
-  empty,
-  facts,
-  field,
-  filters,
-  h,
-  link,
-  list,
-  notify,
-  pathLink,
-  redraw,
-  searchBox,
-} from "./dom.js";
+import { address, choice, empty, facts, filters, h, link, list, options, redraw, searchBox } from "./dom.js";
 import { graph, legend, shortened } from "./graph.js";
+import { actions, badges, KINDS } from "./memory_forms.js";
 import { call } from "./server.js";
 
 const MOST_DRAWN = 50;
-
-/** @type {(all: string, words: string) => [string, string][]} */
-export const options = (all, words) => [
-  ["", all],
-  ...words.split(" ").map((word) => /** @type {[string, string]} */ ([word, word])),
-];
+const MAX_QUOTE_IN_ADDRESS = 300;
 
 /** @type {Page} */
 export async function memoryPage(query) {
@@ -34,8 +14,12 @@ export async function memoryPage(query) {
   if (id) return details(await call("memory", { id }));
   const controls = [
     searchBox("q", "Search memories", query),
-    choice("status", options("Any status", "active proposed stale dormant superseded"), query.get("status")),
-    choice("kind", options("Any kind", "rule gotcha decision insight fact focus story"), query.get("kind")),
+    choice(
+      "status",
+      [...options("Any status", "active proposed stale dormant superseded"), ["review", "to review"]],
+      query.get("status"),
+    ),
+    choice("kind", options("Any kind", KINDS), query.get("kind")),
     choice(
       "view",
       [
@@ -48,7 +32,8 @@ export async function memoryPage(query) {
   const shown = h("div");
   const bar = await filters(controls, query, shown, async () => {
     const { q: text, status, kind, view } = Object.fromEntries(query);
-    const { memories, matched, searched } = await call("memories", { text, status, kind });
+    const { memories, matched, searched, toReview } = await call("memories", { text, status, kind });
+    if (status === "review" && !toReview) return empty("Nothing is left to review.");
     if (!memories.length)
       return empty(
         searched
@@ -57,19 +42,26 @@ export async function memoryPage(query) {
       );
     const few = view ? memories.slice(0, MOST_DRAWN) : memories;
     return [
-      view ? web(few) : table(few),
+      toReview > 0 && status !== "review" && h("p", "", link("memory", { status: "review" }, `${toReview} to review`)),
+      view ? web(few) : status === "review" ? queue(few) : table(few),
       matched > few.length && facts(`${matched - few.length} more; search to narrow them down`),
     ];
   });
   return h("div", "", bar, shown);
 }
 
-/** @type {(memory: Memory) => Child} */
-export function badges({ status, freshness }) {
-  return [
-    status !== "active" && h("span", `badge ${status === "proposed" ? "warm" : ""}`, status),
-    freshness !== "current" && h("span", "badge warm", `stale: ${freshness}`),
-  ];
+/** @type {(memories: Memory[]) => HTMLElement} */
+function queue(memories) {
+  const cards = memories.map((memory) =>
+    h(
+      "li",
+      "",
+      h("div", "", link("memory", { id: memory.id }, memory.claim), " ", badges(memory)),
+      evidenceOf(memory),
+      h("div", "bar", actions({ ...memory, awaitsReview: true }, redraw)),
+    ),
+  );
+  return h("ol", "cards narrow", cards);
 }
 
 /** @type {(memory: Memory) => Child[]} */
@@ -79,7 +71,9 @@ function anchors(memory) {
     return h(
       "div",
       "",
-      freshness === "missing" || memory.project || /[*?{]/.test(path) ? h("code", "", label) : pathLink(path, label),
+      freshness === "missing" || memory.project || /[*?{]/.test(path)
+        ? h("code", "", label)
+        : link("map", { path, symbol }, h("code", "", label)),
     );
   });
 }
@@ -140,23 +134,32 @@ function web(memories) {
   return [graph(nodes, links), legend(["folder", "Memory"], ["file", "File"], ["hub", "Subject or object of a fact"])];
 }
 
-/** @type {(source: string) => Child} */
-function origin(source) {
+/** @type {(source: string, quote?: string) => Child} */
+function origin(source, quote) {
   const [, id, turn] = /^session:(.+)#(\d+)$/.exec(source) ?? [];
-  return id ? link("session", { id, turn }, `turn ${turn} of session ${id.slice(0, 8)}`) : source;
+  return id ? link("session", { id, turn, quote }, `turn ${turn} of session ${id.slice(0, 8)}`) : source;
 }
 
-/** @type {(memory: Memory) => Promise<HTMLElement>} */
-async function details(memory) {
-  const evidence = (memory.evidence ?? []).map(({ at, kind, text, source }) => [
+/** @type {(memory: Memory) => Child[]} */
+function evidenceOf(memory) {
+  return (memory.evidence ?? []).map(({ at, kind, text, source }) => [
     text && h("blockquote", "", text),
     h(
       "div",
       "faint",
       [at?.slice(0, 10), kind === "edit" ? "before an edit" : kind].filter(Boolean).join(" · "),
-      source && [" · ", origin(source)],
+      source && [" · ", origin(source, text?.slice(0, MAX_QUOTE_IN_ADDRESS))],
     ),
   ]);
+}
+
+/** @type {(memory: Memory) => Promise<HTMLElement>} */
+async function details(memory) {
+  /** @type {(id?: string) => void} */
+  const goTo = (id) => {
+    if (id === memory.id) redraw();
+    else location.hash = address("memory", { id });
+  };
   /** @type {(title: string, ids?: string[]) => Promise<Child>} */
   const linked = async (title, ids = []) =>
     list(
@@ -190,59 +193,10 @@ async function details(memory) {
       memory.scope?.map((tag) => `#${tag}`).join(" "),
       memory.id,
     ),
-    !memory.project && h("div", "bar", actions(memory)),
+    !memory.project && h("div", "bar", actions(memory, goTo)),
     memory.notes && h("pre", "", memory.notes),
-    list("Evidence", evidence),
+    list("Evidence", evidenceOf(memory)),
     list("Code", anchors(memory)),
     links,
   );
-}
-
-/** @type {(memory: Memory) => Child} */
-function actions({ id, claim, status, place, evidence = [] }) {
-  /** @type {(action: string, done: string, text?: string) => Promise<void>} */
-  const change = async (action, done, text) => {
-    const changed = await call(`memory/${action}`, { id, text });
-    notify(done);
-    if (action === "forget" || changed.id !== id)
-      location.hash = address("memory", { id: action !== "forget" && changed.id });
-    else redraw();
-  };
-  /** @type {(verb: string, label: string) => HTMLElement} */
-  const reword = (verb, label) =>
-    button(verb, () => {
-      const box = h("textarea", { rows: 3, value: claim, required: true });
-      dialog(`${verb} this memory`, field(label, box), "Save", () => change(verb.toLowerCase(), "Saved.", box.value));
-    });
-  const [isLive, isAFile] = [status !== "superseded", place !== "decisions"];
-  const isUnreviewed =
-    status === "proposed" || (evidence.length > 0 && evidence.every(({ kind }) => kind === "extracted"));
-  return [
-    isLive &&
-      isAFile &&
-      (isUnreviewed
-        ? button("Accept", () => change("reinforce", "Accepted."), "primary")
-        : button("Reinforce", () => change("reinforce", "Confirmed against today's code."))),
-    isAFile && reword("Edit", "The claim, corrected"),
-    isLive && reword("Supersede", "The claim that replaces it"),
-    isAFile &&
-      place !== "team" &&
-      button("Promote", () =>
-        dialog(
-          "Promote this memory?",
-          h("p", "", "It moves into the repository, with its evidence."),
-          "Promote it",
-          () => change("promote", "It is the team's now."),
-        ),
-      ),
-    isAFile &&
-      button("Forget", () =>
-        dialog(
-          "Forget this memory?",
-          h("p", "", "Its file is deleted, and it is not extracted again."),
-          "Forget it",
-          () => change("forget", "Forgotten."),
-        ),
-      ),
-  ];
 }

@@ -1,6 +1,12 @@
 // Calls to lodemap.
 
-import { notify } from "./dom.js";
+import { advice, fill, h, notify } from "./dom.js";
+
+const POLL_MS = 1500;
+const STOPPED = "lodemap has stopped. Run `lodemap ui` again, and open the address that it prints.";
+
+/** Says, for as long as it is so, that what the page shows is no longer kept current. */
+export const offlineBanner = h("p", { className: "offline", role: "alert", hidden: true });
 
 /** @type {Set<string>} */
 const warned = new Set();
@@ -14,8 +20,10 @@ const warned = new Set();
  */
 export async function call(name, fields = {}, hear) {
   const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(fields) }).catch(() => null);
-  if (!response?.body)
-    throw new Error("lodemap has stopped. Run `lodemap ui` again, and open the address that it prints.");
+  // A server that was started again refuses the old token.
+  const isOffline = !response?.body || response.status === 403;
+  if (offlineBanner.hidden === isOffline) fill(offlineBanner, isOffline && advice(STOPPED)).hidden = !isOffline;
+  if (!response?.body || isOffline) throw new Error(STOPPED);
   if (!response.ok) throw new Error(await response.text());
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   /** @type {{value?: Calls[Name], error?: string, hint?: string, warning?: string, piece?: string}} */
@@ -36,4 +44,18 @@ export async function call(name, fields = {}, hear) {
   }
   if (message.value !== undefined) return message.value;
   throw new Error([message.error ?? "The answer broke off", message.hint].filter(Boolean).join("; "));
+}
+
+/** Runs `work` now and then while the tab is in view, one run at a time. @type {(left: AbortSignal, work: () => Promise<unknown>) => Promise<void>} */
+export async function keepCurrent(left, work) {
+  let pause = POLL_MS;
+  while (!left.aborted) {
+    await new Promise((wake) => setTimeout(wake, pause));
+    if (left.aborted || document.hidden) continue;
+    const started = performance.now();
+    // A run that fails is made good by the next.
+    await work().catch(() => {});
+    // In a large project, the server is kept busy for at most a fifth of the time.
+    pause = Math.max(POLL_MS, 4 * (performance.now() - started));
+  }
 }

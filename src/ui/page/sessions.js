@@ -1,7 +1,21 @@
 // The list of sessions.
 
-import { button, choice, count, empty, facts, filters, h, link, list, notify } from "./dom.js";
-import { options } from "./memory.js";
+import {
+  button,
+  choice,
+  count,
+  empty,
+  facts,
+  filters,
+  h,
+  link,
+  list,
+  notify,
+  numberIn,
+  options,
+  searchBox,
+} from "./dom.js";
+import { project } from "./project.js";
 import { call } from "./server.js";
 
 const STEP = 50;
@@ -9,6 +23,7 @@ const STEP = 50;
 /** @type {Page} */
 export async function sessionsPage(query) {
   const controls = [
+    searchBox("q", "Search sessions", query),
     choice(
       "scope",
       [
@@ -18,7 +33,7 @@ export async function sessionsPage(query) {
       ],
       query.get("scope"),
     ),
-    choice("agent", options("Any agent", "claude codex gemini antigravity"), query.get("agent")),
+    choice("agent", options("Any agent", project.agents.join(" ")), query.get("agent")),
     choice(
       "since",
       [
@@ -37,25 +52,26 @@ export async function sessionsPage(query) {
     ),
   ];
   const shown = h("div");
-  let limit = STEP;
   const bar = await filters(controls, query, shown, async () => {
-    const { scope, agent, since, turns } = Object.fromEntries(query);
+    const { q: text, scope, agent, since } = Object.fromEntries(query);
+    const limit = numberIn(query, "limit") || STEP;
     const { sessions, total } = await call("sessions", {
       all: Boolean(scope),
+      text,
       agent,
       since,
       limit,
-      minTurns: Math.min(Math.max(Number.parseInt(turns, 10) || 0, 0), 1e9),
+      minTurns: numberIn(query, "turns"),
     });
     if (!total)
       return empty(
-        "No session matches. They appear here once Claude Code, Codex, Gemini CLI or Antigravity has worked in this project; `lodemap sessions list --all` says where it looks.",
+        "No session matches. They appear here once a coding agent has worked in this project; `lodemap sessions list --all` says where it looks.",
       );
     const groups = Map.groupBy(sessions, ({ cwd }) =>
       scope === "projects" ? (cwd ?? "An unknown folder") : count(total, "session"),
     );
     const more = () => {
-      limit += STEP;
+      query.set("limit", String(limit + STEP));
       bar.dispatchEvent(new Event("input"));
     };
     return [
@@ -74,10 +90,12 @@ export async function sessionsPage(query) {
 
 /** @type {(session: Session, withFolder: boolean) => HTMLElement} */
 function row(session, withFolder) {
+  const { id, title, hit } = session;
+  const target = link("session", { id: hit?.session ?? id, turn: hit?.turns?.[0] }, title || id);
   return h(
     "div",
     "spread",
-    h("div", "", link("session", { id: session.id }, session.title || session.id), about(session, withFolder)),
+    h("div", "", target, hit && h("div", "", hit.snippet), about(session, withFolder)),
     resumeButton(session),
   );
 }

@@ -127,3 +127,23 @@ fn a_rule_that_is_taken_back_goes_out_of_force() {
     repo.evolve(&["--force"]);
     assert!(repo.claims(&["--status", "active"]).is_empty());
 }
+
+#[test]
+fn a_contrast_does_not_replace_a_claim_that_only_shares_a_word_with_it() {
+    let repo = Repo::new(SHOP);
+    let claims = [
+        "Always commit the milestone file when its steps are finished",
+        "Keep the backlog in the issue tracker, not in a file",
+        "The git config must have the relay address",
+        "The address is me@example.net, not the relay address",
+    ];
+    repo.claude(ONE, "", 1, &[user(claims[0]), user(claims[1]), user(claims[2..].join(". "))]);
+    let verdicts = claims.iter().zip([0, 1, 2, 2]);
+    judge(
+        &repo,
+        verdicts
+            .map(|(claim, turn)| json!({"source": source(turn), "claim": claim, "quote": claim}))
+            .collect(),
+    );
+    assert_eq!(repo.claims(&["--status", "active"]).len(), claims.len());
+}

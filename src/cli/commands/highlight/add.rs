@@ -58,6 +58,7 @@ pub(super) fn run(project: &Project, args: Args) -> Result<Output> {
         characters: args.start.zip(args.end).map(|(start, end)| start..end),
     };
     let highlight = project.highlights().add(&NewHighlight {
+        shown: "",
         session: &args.session,
         passage,
         kind: &args.kind,
