@@ -264,7 +264,7 @@ impl<'a> Context<'a> {
         let candidates = self.checkout.candidate_paths(module)?;
         let annotated =
             record::annotate(&self.folder(), &candidates, annotation, last_seen, || {
-                json!(infer::code_map(&self.checkout.index_quietly(IndexScope::Files)))
+                json!(infer::committed_map(&self.checkout.index_quietly(IndexScope::Files)))
             })?;
         if let Some(notes) = annotated.replaced_notes {
             self.checkout.warn(format!("these notes were replaced: {}", redact(&notes)));

@@ -12,10 +12,14 @@ impl Project {
         map::diagram(&self.checkout, folder)
     }
 
-    /// Lays out the changed files, and then those that use or import them, the nearest first.
+    /// Lays out the changed files, and then those that use or import them directly.
     pub(crate) fn diagram_of_impact(&self, impact: &Impact) -> Diagram {
         let users = impact.uses.iter().map(|usage| &usage.file);
-        let dependents = impact.dependents.iter().map(|dependent| &dependent.file);
+        let dependents = impact
+            .dependents
+            .iter()
+            .filter(|dependent| dependent.depth == 1)
+            .map(|dependent| &dependent.file);
         let mut seen = foldhash::HashSet::default();
         let paths = impact.changed.iter().chain(users).chain(dependents).map(String::as_str);
         map::diagram_of_files(

@@ -17,9 +17,9 @@ const MAX_NAMED_FILES: usize = 3;
 const FOREIGN_USERS: [(&str, &str); 7] = [
     ("ts js", "astro cjsx coffee"),
     ("py", "pxd pyx"),
-    ("java kt", "clj groovy jsp scala"),
+    ("java kt scala", "clj groovy jsp"),
     ("cs", "cshtml fs razor vb xaml"),
-    ("c cpp", "m metal mm pxd pyx"),
+    ("c cpp", "metal pxd pyx"),
     ("rb", "erb haml slim"),
     ("php", "phtml"),
 ];

@@ -5,7 +5,9 @@
 
 use std::path::Path;
 
-use Ecosystem::{Cargo, DotNet, Go, Jvm, Native, Npm, Php, Python, Ruby};
+use Ecosystem::{
+    Cargo, Dart, DotNet, Elixir, Go, Jvm, Lua, Native, Npm, Php, Python, Ruby, Shell, Swift, Zig,
+};
 use FileName::{Exact, Extension};
 use Trait::{Essential, MarksPackage, MarksRoot, MayMarkRoot};
 use serde_json::Value;
@@ -42,6 +44,12 @@ const MANIFESTS: &[Manifest] = &[
     row(Exact("Gemfile"), Ruby, &[MarksPackage, Essential, MarksRoot]),
     row(Extension("gemspec"), Ruby, &[MarksPackage, Essential, MarksRoot]),
     row(Exact("composer.json"), Php, &[MarksPackage, Essential, MarksRoot]),
+    row(Exact("build.sbt"), Jvm, &[MarksPackage, Essential, MayMarkRoot]),
+    row(Exact("Package.swift"), Swift, &[MarksPackage, Essential, MarksRoot]),
+    row(Exact("pubspec.yaml"), Dart, &[MarksPackage, Essential, MarksRoot]),
+    row(Exact("mix.exs"), Elixir, &[MarksPackage, Essential, MayMarkRoot]),
+    row(Extension("rockspec"), Lua, &[MarksPackage, Essential, MayMarkRoot]),
+    row(Exact("build.zig"), Zig, &[MarksPackage, Essential, MarksRoot]),
 ];
 
 struct Manifest {
@@ -97,14 +105,23 @@ pub(crate) enum Ecosystem {
     Go,
     Jvm,
     DotNet,
-    /// C and C++.
+    /// C, C++ and Objective-C.
     Native,
     Ruby,
     Php,
+    Swift,
+    Dart,
+    Elixir,
+    Lua,
+    Zig,
+    Shell,
 }
 
 impl Ecosystem {
-    pub(crate) const ALL: [Self; 9] = [Npm, Python, Cargo, Go, Jvm, DotNet, Native, Ruby, Php];
+    pub(crate) const ALL: [Self; 15] = [
+        Npm, Python, Cargo, Go, Jvm, DotNet, Native, Ruby, Php, Swift, Dart, Elixir, Lua, Zig,
+        Shell,
+    ];
 
     /// Returns the short name that the detector tables use, such as the `py` of `py:django`.
     pub(crate) fn prefix(self) -> &'static str {
@@ -117,7 +134,7 @@ impl Ecosystem {
             DotNet => "net",
             Native => "c",
             Ruby => "rb",
-            Php => "php",
+            Php | Swift | Dart | Elixir | Lua | Zig | Shell => self.language_family(),
         }
     }
 
@@ -133,6 +150,12 @@ impl Ecosystem {
             Native => "c",
             Ruby => "ruby",
             Php => "php",
+            Swift => "swift",
+            Dart => "dart",
+            Elixir => "elixir",
+            Lua => "lua",
+            Zig => "zig",
+            Shell => "shell",
         }
     }
 }

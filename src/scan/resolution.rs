@@ -31,3 +31,24 @@ pub(crate) struct ResolvedImports {
     /// How many of its imports should lead to a file of the project, but do not.
     pub(crate) unresolved_count: usize,
 }
+
+impl ResolvedImports {
+    /// Adds the result of an import that should lead to a file of the project.
+    pub(crate) fn add_own(&mut self, file: Option<FileId>) {
+        self.files.extend(file);
+        self.unresolved_count += usize::from(file.is_none());
+    }
+}
+
+/// Returns the one of `candidates` whose path has most folders in common with `origin`, or the
+/// first of those.
+pub(crate) fn nearest<T>(
+    origin: &RelPath,
+    candidates: impl Iterator<Item = T>,
+    path_of: impl Fn(&T) -> &str,
+) -> Option<T> {
+    let shared_segments = |path: &str| {
+        path.split('/').zip(origin.split('/')).take_while(|(theirs, ours)| theirs == ours).count()
+    };
+    candidates.min_by_key(|candidate| std::cmp::Reverse(shared_segments(path_of(candidate))))
+}

@@ -8,12 +8,11 @@ use super::languages::Language;
 use crate::base::fs::RelPath;
 use crate::base::text::is_listed;
 
-const OTHER_SOURCE_EXTENSIONS: &str = "ada adb ads asm astro awk bash bat bzl cjsx clj cljc cljs \
-    cmake cmd coffee cr cshtml css d dart ejs el elm erb erl ex exs f f90 f95 fish fs fsx \
-    gd gleam glsl gql gradle graphql groovy haml hbs hcl hlsl hrl hs htm html j2 jinja jinja2 jl \
-    kts less lisp liquid lua m ml mli mm mojo nim nix nu pas pl pm prisma proto ps1 psm1 pug pxd \
-    pyx r razor re res rkt s sass scala scm scss sh slim sol sql styl sv swift tcl tf thrift tmpl \
-    twig v vb vhd vim wgsl xaml zig zsh jsp metal phtml";
+const OTHER_SOURCE_EXTENSIONS: &str = "ada adb ads asm astro awk bat bzl cjsx clj cljc cljs \
+    cmake cmd coffee cr cshtml css d ejs el elm erb erl f f90 f95 fish fs fsx gd gleam glsl gql \
+    gradle graphql groovy haml hbs hcl hlsl hrl hs htm html j2 jinja jinja2 jl kts less lisp liquid \
+    ml mli mojo nim nix nu pas pl pm prisma proto ps1 psm1 pug pxd pyx r razor re res rkt s sass \
+    scm scss slim sol sql styl sv tcl tf thrift tmpl twig v vb vhd vim wgsl xaml jsp metal phtml";
 /// A file without an extension in one of these folders is taken for a script.
 const SCRIPT_FOLDERS: &str = "bin scripts";
 
@@ -204,7 +203,9 @@ pub(crate) fn is_test(path: &RelPath) -> bool {
     let stem = path.stem();
     let is_test_in_its_language = match Language::for_path(path) {
         Some(Language { family, .. }) => {
-            (family.is_test_stem)(stem) || folder_names(path).any(family.is_test_folder)
+            (family.is_test_stem)(stem)
+                || path.extension() == "bats"
+                || folder_names(path).any(family.is_test_folder)
         }
         None => TEST_STEM_ENDINGS.iter().any(|ending| stem.ends_with(ending)),
     };
@@ -223,7 +224,8 @@ pub(crate) fn folder_names(path: &RelPath) -> impl Iterator<Item = &str> {
 /// The folders below such a root are packages.
 pub(crate) fn jvm_source_root(folder: &str) -> Option<&str> {
     let is_source_root = |root: &&RelPath| {
-        matches!(root.file_name(), "java" | "kotlin") && root.parent().parent().file_name() == "src"
+        matches!(root.file_name(), "java" | "kotlin" | "scala")
+            && root.parent().parent().file_name() == "src"
     };
     RelPath::new(folder).ancestors().find(is_source_root).map(RelPath::as_str)
 }

@@ -11,7 +11,7 @@ use proptest::test_runner::TestRunner;
 
 use crate::support::*;
 
-fn check(files: &[(&str, &str)]) {
+pub fn check(files: &[(&str, &str)]) {
     let marked = |mark: &str| {
         let mut places = BTreeSet::new();
         for (path, text) in files {

@@ -35,6 +35,7 @@ mod impact_command;
 mod impact_symbols;
 mod inference;
 #[cfg(target_os = "linux")]
+mod languages;
 mod limits;
 mod locate;
 #[cfg(all(unix, feature = "evolve", feature = "ui"))]

@@ -64,7 +64,7 @@ pub(crate) struct Module {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct FileEntry {
     pub(crate) file: String,
-    /// `ts`, `js`, `py`, `go`, `rs`, `java`, `kt`, `cs`, `c`, `cpp`, `rb` or `php`. Later versions may add codes.
+    /// `ts`, `js`, `py`, `go`, `rs`, `java`, `kt`, `cs`, `c`, `cpp`, `rb`, `php`, `swift`, `dart`, `scala`, `ex`, `lua`, `zig`, `objc` or `sh`. Later versions may add codes.
     pub(crate) lang: String,
     pub(crate) lines: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -16,10 +16,29 @@ const MAX_HUBS: usize = 15;
 const MAX_EXPORTS_PER_FILE: usize = 40;
 const DIGEST_HEX_DIGITS: usize = 8;
 
+/// The languages that Prelude reads, whose `validate` refuses a map with any other.
+const PRELUDE_LANGUAGES: [&str; 5] = ["ts", "js", "py", "go", "rs"];
+const SIDE_LANGUAGES: [&str; 8] = ["swift", "dart", "scala", "ex", "lua", "zig", "objc", "sh"];
+
 pub(crate) fn code_map(index: &Index) -> CodeMap {
+    map_of(index, &|_| true)
+}
+
+/// Returns the map for map.json. A project that is mostly in Prelude's languages does not stop being
+/// valid for Prelude just because it has a shell script.
+pub(crate) fn committed_map(index: &Index) -> CodeMap {
+    let is_in = |codes: &[&str], file: FileId| {
+        Language::for_path(index.path(file)).is_some_and(|language| codes.contains(&language.code))
+    };
+    let count = |codes: &[&str]| index.ids().filter(|&file| is_in(codes, file)).count();
+    let lists_all = count(&PRELUDE_LANGUAGES) <= count(&SIDE_LANGUAGES);
+    map_of(index, &|file| lists_all || !is_in(&SIDE_LANGUAGES, file))
+}
+
+fn map_of(index: &Index, is_listed: &dyn Fn(FileId) -> bool) -> CodeMap {
     let _stage = tracing::debug_span!("code_map").entered();
     let importers = ImporterCounts::count(index);
-    let modules: Vec<Module> = group_by_module(index)
+    let modules: Vec<Module> = group_by_module(index, is_listed)
         .into_par_iter()
         .map(|(path, contents)| module_entry(index, &importers, path, contents))
         .collect();
@@ -30,7 +49,8 @@ pub(crate) fn code_map(index: &Index) -> CodeMap {
         edges: files.map(|file| file.imports.len()).sum(),
         unresolved_imports: index.graph().unresolved_count,
     };
-    let hub_files = importers.most_imported().into_iter().take(MAX_HUBS);
+    let hub_files =
+        importers.most_imported().into_iter().filter(|&file| is_listed(file)).take(MAX_HUBS);
     let hubs = hub_files.map(|file| hub_entry(index, &importers, file)).collect();
     CodeMap { lean: false, stats, modules, retired: Vec::new(), hubs }
 }
@@ -45,9 +65,12 @@ struct ModuleContents<'a> {
     tests: BTreeSet<&'a str>,
 }
 
-fn group_by_module(index: &Index) -> BTreeMap<&str, ModuleContents<'_>> {
+fn group_by_module<'a>(
+    index: &'a Index,
+    is_listed: &dyn Fn(FileId) -> bool,
+) -> BTreeMap<&'a str, ModuleContents<'a>> {
     let mut modules: BTreeMap<&str, ModuleContents<'_>> = BTreeMap::new();
-    for file in index.ids().filter(|&file| index.file(file).is_mapped()) {
+    for file in index.ids().filter(|&file| index.file(file).is_mapped() && is_listed(file)) {
         let path = index.path(file);
         let module = module_of(path);
         let contents = modules.entry(module).or_default();

@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use evidence::Evidence;
 use kind::ProjectKind;
-pub(crate) use map::{code_map, file_entry};
+pub(crate) use map::{code_map, committed_map, file_entry};
 pub(crate) use mentions::add_mentioned_tools;
 pub(crate) use package_names::{PackageNames, package_names};
 pub(crate) use purpose::module_purpose;
@@ -55,7 +55,8 @@ const MIN_RANK_WITH_ROLE: f64 = 0.5;
 /// reason.
 pub(crate) fn infer(index: &Arc<Index>) -> (Inference, Vec<(SkipReason, String)>) {
     let _stage = tracing::debug_span!("infer").entered();
-    let ((facts, unread_manifests), mut map) = rayon::join(|| facts(index), || code_map(index));
+    let ((facts, unread_manifests), mut map) =
+        rayon::join(|| facts(index), || committed_map(index));
     assign_roles(&mut map, &facts.architecture);
     (Inference::new(VERSION, &facts, &map, Arc::clone(index)), unread_manifests)
 }

@@ -79,6 +79,64 @@ pub(super) const RUNNERS: &[Runner] = &[
         },
         commands: phpunit,
     },
+    Runner {
+        extensions: JVM_SOURCES,
+        is_set_up_in: |folder| folder.has("build.sbt"),
+        commands: sbt,
+    },
+    Runner {
+        extensions: "swift m mm",
+        is_set_up_in: |folder| folder.text("Package.swift").contains(".testTarget("),
+        commands: |folder, tests| {
+            vec![folder.command("swift test --filter", [class_names(tests).join("|")])]
+        },
+    },
+    Runner {
+        extensions: "swift m mm",
+        is_set_up_in: |folder| xcode_scheme(folder).is_some(),
+        commands: xcodebuild,
+    },
+    Runner {
+        extensions: "dart",
+        is_set_up_in: |folder| folder.has("pubspec.yaml"),
+        commands: |folder, tests| {
+            let is_flutter = folder.text("pubspec.yaml").contains("sdk: flutter");
+            vec![
+                folder.command(if is_flutter { "flutter test" } else { "dart test" }, paths(tests)),
+            ]
+        },
+    },
+    Runner {
+        extensions: "exs",
+        is_set_up_in: |folder| folder.has("mix.exs"),
+        commands: |folder, tests| vec![folder.command("mix test", paths(tests))],
+    },
+    Runner {
+        extensions: "lua",
+        is_set_up_in: |folder| folder.has_any(".busted spec"),
+        commands: |folder, tests| vec![folder.command("busted", paths(tests))],
+    },
+    // A file's imports of modules are known only to the build, which cannot select files.
+    Runner {
+        extensions: "zig",
+        is_set_up_in: |folder| folder.text("build.zig").contains("step(\"test\""),
+        commands: |folder, _| vec![folder.command("zig build test", [])],
+    },
+    Runner {
+        extensions: "zig",
+        is_set_up_in: |folder| folder.path.is_root(),
+        commands: |folder, tests| folder.command_for_each("zig test", tests),
+    },
+    Runner {
+        extensions: "bats",
+        is_set_up_in: |folder| folder.path.is_root(),
+        commands: |folder, tests| vec![folder.command("bats", paths(tests))],
+    },
+    Runner {
+        extensions: "sh bash",
+        is_set_up_in: |folder| folder.path.is_root(),
+        commands: |folder, tests| folder.command_for_each("bash", tests),
+    },
 ];
 
 /// A program with its arguments, which are not quoted yet.
@@ -120,6 +178,10 @@ impl<'a> Folder<'a> {
     fn command(self, start: &str, arguments: impl IntoIterator<Item = String>) -> Command<'a> {
         let words = start.split(' ').map(str::to_owned).chain(arguments).collect();
         Command { folder: self.path, words }
+    }
+
+    fn command_for_each(self, start: &str, tests: &[&RelPath]) -> Vec<Command<'a>> {
+        tests.iter().map(|test| self.command(start, [path_argument(test)])).collect()
     }
 }
 
@@ -291,5 +353,27 @@ fn rspec<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
 /// PHPUnit before version 10 takes only one path.
 fn phpunit<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
     let program = if folder.has("composer.json") { "vendor/bin/phpunit" } else { "phpunit" };
-    tests.iter().map(|test| folder.command(program, [path_argument(test)])).collect()
+    folder.command_for_each(program, tests)
+}
+
+/// sbt takes a task with its arguments as one word.
+fn sbt<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
+    vec![folder.command("sbt", [format!("testOnly *{}", class_names(tests).join(" *"))])]
+}
+
+/// Returns the name of the first scheme that an Xcode project in `folder` shares.
+fn xcode_scheme(folder: Folder<'_>) -> Option<&str> {
+    let is_scheme = |path: &&RelPath| {
+        path.extension() == "xcscheme"
+            && path
+                .ancestors()
+                .any(|above| above.extension() == "xcodeproj" && above.parent() == folder.path)
+    };
+    let scheme = folder.index.paths().filter(is_scheme).min()?.stem();
+    scheme.starts_with(char::is_alphanumeric).then_some(scheme)
+}
+
+/// Selecting a test takes the name of its target, which only Xcode's project file knows.
+fn xcodebuild<'a>(folder: Folder<'a>, _: &[&RelPath]) -> Vec<Command<'a>> {
+    vec![folder.command("xcodebuild test -scheme", xcode_scheme(folder).map(str::to_owned))]
 }

@@ -82,6 +82,9 @@ impl<'a> Sought<'a> {
         if place == self.place {
             return None;
         }
+        if source.is_sent_selector(at) {
+            return self.is_member.then_some(self.certainty_by_name());
+        }
         let mut has_receiver = source.is_qualified(at);
         if let Some(declaration) = source.declaration_at(at) {
             let is_attribute = has_receiver && declaration.kind == DeclarationKind::Variable;
@@ -105,6 +108,18 @@ impl<'a> Sought<'a> {
             }
             Meaning::Unknown => self.judge_unknown(binder, source, place, has_receiver),
         }
+    }
+
+    fn certainty_by_name(&self) -> Certainty {
+        if self.is_only_candidate { Certainty::Resolved } else { Certainty::Possible }
+    }
+
+    /// Tells whether `place` names the definition as its own declaration does, as in `M.total`.
+    fn is_on_own_table(&self, source: &SourceCode, place: Place) -> bool {
+        let receiver = |at: usize| source.tokens.before(at.saturating_sub(1));
+        source.grammar.has_table_modules
+            && place.file == self.place.file
+            && receiver(place.token) == receiver(self.place.token)
     }
 
     /// A label means a field of the type that is being made, or an element of an annotation.
@@ -178,6 +193,9 @@ impl<'a> Sought<'a> {
                 || (!self.is_function && grammar.has_overloads);
             return (!follows_dot || may_follow_dot).then_some(Certainty::Possible);
         }
+        if has_receiver && self.is_on_own_table(source, place) {
+            return Some(Certainty::Resolved);
+        }
         // Any object in JavaScript may have a key of this name, which no outline lists.
         let may_be_key = grammar.has_bare_methods && !is_call;
         // A known type that lacks the member has it from a library, unless a trait provides it.
@@ -212,7 +230,11 @@ fn is_only_member_named(code: &Codebase<'_>, source: &SourceCode, place: Place) 
     let mut others = symbols.iter().filter(|other| {
         let is_itself = other.file == place.file
             && own_symbol.is_some_and(|own| own.owner == other.symbol.owner);
+        // An Objective-C method is declared in its interface, and again in its implementation.
+        let is_counterpart = source.is_declared_selector(place.token)
+            && own_symbol.is_some_and(|own| own.owner == other.symbol.owner);
         code.is_same_family(place.file, other.file)
+            && !is_counterpart
             && other.symbol.owner.is_some()
             && !(is_itself && (!source.grammar.has_overloads || own_symbol == Some(&other.symbol)))
     });

@@ -218,6 +218,7 @@ pub(super) fn kind_of(source: &SourceCode, at: usize) -> UseKind {
         || (source.grammar.has_optional_parentheses
             && (!tokens.text(at).starts_with(char::is_uppercase) || tokens.text(at + 2) == "new"))
         || source.follows_new(at)
+        || source.is_sent_selector(at)
         || (tokens.before(start) == "@" && !source.grammar.has_overloads);
     if !source.imports_at(at).is_empty() {
         UseKind::Import

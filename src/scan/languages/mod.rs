@@ -15,19 +15,28 @@
 mod braces;
 mod c;
 mod csharp;
+mod dart;
+mod declared;
 pub(crate) mod document;
+mod elixir;
+mod embedded_code;
 mod family;
 mod go;
 mod grammars;
 mod javascript;
 mod jvm;
+mod keyword_blocks;
+mod lua;
 mod names;
 mod php;
 mod python;
 mod ruby;
 mod rust;
+mod shell;
+mod swift;
 #[cfg(test)]
 mod tests;
+mod zig;
 
 use std::sync::LazyLock;
 
@@ -186,6 +195,70 @@ static LANGUAGES: &[Language] = &[
         read: php::read,
         family: &php::FAMILY,
         grammar: &grammars::php::GRAMMAR,
+    },
+    Language {
+        code: "swift",
+        name: "Swift",
+        extensions: "swift",
+        read: swift::read,
+        family: &swift::FAMILY,
+        grammar: &grammars::swift::GRAMMAR,
+    },
+    Language {
+        code: "dart",
+        name: "Dart",
+        extensions: "dart",
+        read: dart::read,
+        family: &dart::FAMILY,
+        grammar: &grammars::dart::GRAMMAR,
+    },
+    Language {
+        code: "scala",
+        name: "Scala",
+        extensions: "scala",
+        read: jvm::scala::read,
+        family: &jvm::FAMILY,
+        grammar: &grammars::jvm::SCALA,
+    },
+    Language {
+        code: "ex",
+        name: "Elixir",
+        extensions: "ex exs",
+        read: elixir::read,
+        family: &elixir::FAMILY,
+        grammar: &grammars::elixir::GRAMMAR,
+    },
+    Language {
+        code: "lua",
+        name: "Lua",
+        extensions: "lua",
+        read: lua::read,
+        family: &lua::FAMILY,
+        grammar: &grammars::lua::GRAMMAR,
+    },
+    Language {
+        code: "zig",
+        name: "Zig",
+        extensions: "zig",
+        read: zig::read,
+        family: &zig::FAMILY,
+        grammar: &grammars::zig::GRAMMAR,
+    },
+    Language {
+        code: "objc",
+        name: "Objective-C",
+        extensions: "m mm",
+        read: c::read_source,
+        family: &c::FAMILY,
+        grammar: &grammars::c::GRAMMAR,
+    },
+    Language {
+        code: "sh",
+        name: "Shell",
+        extensions: "sh bash zsh bats",
+        read: shell::read,
+        family: &shell::FAMILY,
+        grammar: &grammars::shell::GRAMMAR,
     },
 ];
 

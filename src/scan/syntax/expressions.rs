@@ -118,6 +118,39 @@ impl SourceCode {
         is_on_new_line && previous_is_complete
     }
 
+    /// Tells whether the name at `at` starts the selector of a message, as `add` does in
+    /// `[cart add:item count:2]`.
+    pub(crate) fn is_sent_selector(&self, at: usize) -> bool {
+        let tokens = &self.tokens;
+        let open = tokens.parent(at);
+        if !self.grammar.has_message_sends {
+            return false;
+        }
+        if tokens.before(at) == "(" && tokens.before(open) == "selector" {
+            return true;
+        }
+        let follows_receiver = tokens.is_name(at - 1)
+            || tokens.is_string(at - 1)
+            || matches!(tokens.before(at), "]" | ")");
+        let mut earlier = tokens
+            .siblings_from(open + 1)
+            .take(MAX_EXPRESSION_TOKENS)
+            .take_while(|&other| other < at);
+        tokens.text(open) == "["
+            && follows_receiver
+            && matches!(tokens.after(at), ":" | "]")
+            && earlier.all(|other| !matches!(tokens.text(other), ":" | "?"))
+    }
+
+    /// Tells whether the name at `at` is declared as in `- (int)total`.
+    pub(crate) fn is_declared_selector(&self, at: usize) -> bool {
+        let tokens = &self.tokens;
+        self.grammar.has_message_sends
+            && tokens.before(at) == ")"
+            && matches!(tokens.before(tokens.partner(at - 1)), "-" | "+")
+            && tokens.starts_line(tokens.partner(at - 1) - 1)
+    }
+
     /// Tells whether the name at `at` is a key or names an argument, as in `{ total: 1 }` or
     /// `pay(total=1)`.
     pub(crate) fn is_label(&self, at: usize) -> bool {

@@ -73,6 +73,16 @@ pub(crate) struct Grammar {
     pub(crate) has_structural_interfaces: bool,
     /// Whether naming a method calls it, with or without parentheses.
     pub(crate) has_optional_parentheses: bool,
+    /// Whether a parameter may have a label before its name, as in `to target: Cart`.
+    pub(crate) has_argument_labels: bool,
+    /// Whether a method is called as in `[cart total]`.
+    pub(crate) has_message_sends: bool,
+    /// Whether a file's module is a table, to which it adds functions as in `function M.total()`.
+    pub(crate) has_table_modules: bool,
+    /// Whether a type is declared as in `const Cart = struct { … }`.
+    pub(crate) names_types_by_assignment: bool,
+    /// The punctuation that a name may have between its letters.
+    pub(crate) marks_within_names: &'static [u8],
     /// Whether a test's parameter receives what the function of the same name returns.
     pub(crate) has_fixtures: bool,
 

@@ -39,7 +39,8 @@ pub(crate) fn dotted_imports(tokens: &Tokens, keyword: &str) -> Vec<ImportedName
             continue;
         }
         let mut add = |members: Vec<String>, name_end: usize, statement_end: usize| {
-            let renamed = (tokens.text(name_end) == "as").then(|| tokens.after(name_end));
+            let renamed =
+                matches!(tokens.text(name_end), "as" | "=>").then(|| tokens.after(name_end));
             let last = members.last().map_or("", String::as_str);
             let local = alias.or(renamed).unwrap_or(last).to_owned();
             let members = members.into_iter().filter(|name| name != WILDCARD).collect();

@@ -110,7 +110,11 @@ impl Tokenizer<'_> {
             b'@' if has_sigils => (TokenKind::Name, word_end(1)),
             b'#' if self.grammar.has_bare_methods => (TokenKind::Name, word_end(1)),
             byte if is_name_byte(byte) => {
-                let end = word_end(0);
+                let mut end = word_end(0);
+                let is_mark = |byte: &&u8| self.grammar.marks_within_names.contains(byte);
+                while let marks @ 1.. = bytes[end..].iter().take_while(is_mark).count() {
+                    end = word_end(end + marks);
+                }
                 let has_suffix = has_sigils
                     && matches!(bytes[end..], [b'?' | b'!', ..])
                     && bytes.get(end + 1) != Some(&b'=');

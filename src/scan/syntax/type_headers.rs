@@ -6,8 +6,9 @@ use super::type_block::{TypeBlock, TypeBlockKind, TypeBlocks};
 
 const MAX_HEADER_TOKENS: usize = 200;
 /// These go on with a type's header on a new line.
-const HEADER_CONTINUATIONS: [&str; 5] = ["extends", "implements", "permits", "where", "for"];
-const BASE_INTRODUCERS: [&str; 6] = ["extends", "implements", ":", ",", "+", "<"];
+const HEADER_CONTINUATIONS: [&str; 6] =
+    ["extends", "implements", "permits", "where", "for", "with"];
+const BASE_INTRODUCERS: [&str; 7] = ["extends", "implements", "with", ":", ",", "+", "<"];
 const BASE_MODIFIERS: [&str; 4] = ["public", "protected", "private", "virtual"];
 /// These take in another type's members from inside a body, as Ruby's modules and PHP's traits do.
 const MIXIN_KEYWORDS: [&str; 4] = ["include", "extend", "prepend", "use"];
@@ -135,6 +136,7 @@ impl SourceCode {
         };
         let name = match kind {
             TypeBlockKind::Extension => self.extended_name(keyword, body?)?,
+            _ if self.grammar.names_types_by_assignment => self.assigned_type_name(keyword),
             _ => self.declared_type_name(keyword, body)?,
         };
         Some(TypeBlock { kind, keyword, name, body, header_end })
@@ -183,9 +185,19 @@ impl SourceCode {
         (!is_alias_keyword || matches!(next, "=" | "<" | ";" | ":")).then_some(name)
     }
 
+    /// Returns the name in `const Cart = packed struct`. A type that has none goes by its keyword.
+    fn assigned_type_name(&self, keyword: usize) -> usize {
+        let start =
+            keyword - usize::from(matches!(self.tokens.before(keyword), "packed" | "extern"));
+        if self.tokens.before(start) == "=" { start.saturating_sub(2) } else { keyword }
+    }
+
     /// Returns the last name of the type in `impl Type {` or `impl Trait for Type {`.
     fn extended_name(&self, keyword: usize, body: usize) -> Option<usize> {
         let tokens = &self.tokens;
+        if tokens.text(keyword) == "extension" {
+            return Some(self.path_end(keyword + 1));
+        }
         if !matches!(tokens.before(keyword), "{" | "}" | "]" | ";" | "unsafe") {
             return None;
         }

@@ -400,7 +400,11 @@ impl SourceCode {
         while NAME_MODIFIERS.contains(&self.tokens.before(start)) {
             start -= 1;
         }
-        start
+        let has_label = self.grammar.has_argument_labels
+            && self.tokens.after(at) == ":"
+            && self.tokens.is_name(start.saturating_sub(1))
+            && matches!(self.tokens.before(start - 1), "(" | ",");
+        start - usize::from(has_label)
     }
 
     /// Returns the first of the comma-separated names up to `at`, and how many precede `at`.

@@ -119,7 +119,7 @@ function drawing({ changed, definitions = [], uses = [] }, { parts, links, more 
       legend(
         ["hub", "Changed symbol"],
         ["file hub", "Changed file"],
-        ["file", "File that depends on them"],
+        ["file", "File that uses them directly"],
         ["", note],
       ),
     ]

@@ -111,7 +111,7 @@ export async function filePage(path, query, left) {
     h(
       "div",
       "",
-      h("div", "bar sticky", memoryButton, usesButton, selection),
+      h("div", "bar sticky", h("code", "", path), memoryButton, usesButton, selection),
       records.filter(({ line }) => !line).map(note),
       view.element,
     ),

@@ -1,6 +1,6 @@
 // The results of `locate`, with their code.
 
-import { advice, button, empty, facts, fullName, h, lineLink, link, numberIn, pathLink } from "./dom.js";
+import { advice, button, count, empty, facts, fullName, h, lineLink, link, numberIn, pathLink } from "./dom.js";
 import { call } from "./server.js";
 
 const MORE_HITS = 20;
@@ -25,6 +25,8 @@ export async function searchResults(query, refresh) {
 function hitItem({ file, confidence, reasons, symbols, line, excerpts = [], memories = [], tests = [] }) {
   const marks = symbols.map((span) => `${span.line}-${span.endLine}`).join(",");
   const opening = symbols[0]?.line ?? line ?? excerpts[0]?.line;
+  const best = excerpts.find((excerpt) => excerpt.endLine >= opening) ?? excerpts[0];
+  const others = excerpts.filter((excerpt) => excerpt !== best);
   const percent = Math.min(Math.round(100 * confidence), 99);
   const chance = h(
     "span",
@@ -41,7 +43,8 @@ function hitItem({ file, confidence, reasons, symbols, line, excerpts = [], memo
     facts(reasons.join("; ")),
     h("div", "inline", places, line && lineLink(file, line, `line ${line}`)),
     memories.map(({ id, claim }) => h("div", "note", link("memory", { id }, claim))),
-    excerpts.map(excerptBlock),
+    best && excerptBlock(best),
+    others.length > 0 && h("details", "", h("summary", "faint", count(others.length, "more passage")), others.map(excerptBlock)),
     tests.length > 0 &&
       h(
         "div",

@@ -99,7 +99,7 @@ interface Hit {
   reasons: string[];
   symbols: Span[];
   line?: number;
-  excerpts?: { line: number; text: string }[];
+  excerpts?: (Lines & { text: string })[];
   memories?: Memory[];
   tests?: string[];
 }

@@ -13,7 +13,9 @@ mod jvm;
 mod native;
 mod npm;
 mod package;
+mod pubspec;
 mod python;
+mod scripted;
 mod setuptools;
 mod xml;
 
@@ -51,11 +53,18 @@ fn read(tree: &FileTree<'_>, folder: &RelPath, ecosystem: Ecosystem) -> Option<P
         Ecosystem::Python => Some(python::read(tree, folder)),
         Ecosystem::Cargo => cargo::read(tree, folder),
         Ecosystem::Go => go::read(tree, folder),
+        Ecosystem::Jvm if tree.folder_has(folder, "build.sbt") => scripted::sbt(tree, folder),
         Ecosystem::Jvm => jvm::read(tree, folder),
         Ecosystem::DotNet => dotnet::read(tree, folder),
         Ecosystem::Native => native::read(tree, folder),
         Ecosystem::Ruby => Some(gems::read(tree, folder)),
         Ecosystem::Php => composer::read(tree, folder),
+        Ecosystem::Swift => scripted::swift_package(tree, folder),
+        Ecosystem::Dart => pubspec::read(tree, folder),
+        Ecosystem::Elixir => scripted::mix(tree, folder),
+        Ecosystem::Lua => scripted::rockspec(tree, folder),
+        Ecosystem::Zig => scripted::zig_build(tree, folder),
+        Ecosystem::Shell => None,
     }
 }
 

@@ -9,7 +9,7 @@ use super::value::{Meaning, Module, Usage};
 use crate::base::fs::{RelPath, RelPathBuf};
 use crate::query::symbols::codebase::Place;
 use crate::scan::FileId;
-use crate::scan::facts::ImportKind;
+use crate::scan::facts::{ImportKind, Symbol};
 use crate::scan::syntax::{ImportedName, ModuleSystem, SourceCode, TOP_LEVEL, WILDCARD};
 
 const MAX_MODULE_DEPTH: usize = 32;
@@ -235,6 +235,10 @@ impl<'a> Binder<'a> {
         });
         candidates.sort_by_key(|&candidate| std::cmp::Reverse(shared_ending(candidate)));
         let fits = |&candidate: &FileId| match import.members.first().map(String::as_str) {
+            // The name of a Zig module need not be that of its root file.
+            None if self.code.path(file).extension() == "zig" => {
+                import.module != "std" && import.module != "builtin"
+            }
             None | Some("default") => shared_ending(candidate) > 0,
             Some(name) => self.export(candidate, name, Usage::Any) != Meaning::Unknown,
         };
@@ -354,6 +358,10 @@ fn exported_as(source: &SourceCode, name: &str) -> Option<usize> {
     if source.grammar.modules != ModuleSystem::FilePaths {
         return None;
     }
+    if source.grammar.has_table_modules {
+        let is_added = |symbol: &&Symbol| symbol.name == name && symbol.owner.is_some();
+        return source.name_of(source.symbols.iter().find(is_added)?);
+    }
     for at in tokens.occurrences(name) {
         match (tokens.before(at), tokens.after(at)) {
             ("as", _) if tokens.before(tokens.parent(at)) == "export" => return Some(at - 2),
@@ -394,11 +402,13 @@ fn script_fit(path: &RelPath, target: &RelPath) -> u8 {
 
 /// Counts the last segments that the file at `path` shares with an import of `specifier`.
 fn shared_ending(path: &RelPath, specifier: &str) -> usize {
-    let segments =
-        path.without_extension().rsplit('/').filter(|name| !matches!(*name, "index" | "src"));
+    let segments = path
+        .without_extension()
+        .rsplit('/')
+        .filter(|name| !matches!(*name, "index" | "init" | "src"));
     let wanted = specifier
         .trim_end_matches(".js")
         .rsplit('/')
-        .filter(|name| !matches!(*name, "index" | "src"));
+        .filter(|name| !matches!(*name, "index" | "init" | "src"));
     segments.zip(wanted).take_while(|(segment, wanted)| segment == wanted).count()
 }

@@ -41,8 +41,8 @@ pub(super) fn preprocess<'a>(source: &'a str, masked: &str) -> Preprocessed<'a> 
     Preprocessed { masked: output, includes, macros }
 }
 
-/// Blanks runs of whole lines, which come in source order and may be nested.
-fn blank_ranges(text: &mut String, ranges: Vec<Range<usize>>) {
+/// Blanks ranges, which come in source order and may be nested.
+pub(super) fn blank_ranges(text: &mut String, ranges: Vec<Range<usize>>) {
     let mut blanked_to = 0;
     for range in ranges {
         if range.start >= blanked_to {
@@ -122,6 +122,7 @@ impl<'a, 'm> Preprocessor<'a, 'm> {
             "endif" => self.conditionals.close(offset),
             _ if self.conditionals.is_in_false_branch() => {}
             "include" => self.include(directive.written_argument),
+            "import" => self.import(directive.written_argument),
             "define" => self.define(directive),
             _ => {}
         }
@@ -131,6 +132,15 @@ impl<'a, 'm> Preprocessor<'a, 'm> {
         let Some(path) = written.strip_prefix(['"', '<']) else { return };
         if let Some(path_length) = path.find(['"', '>', '\n']) {
             self.includes.push(Import::new(&written[..1 + path_length]));
+        }
+    }
+
+    /// Objective-C's `#import` is marked by a name, since Xcode finds its file anywhere in the project.
+    fn import(&mut self, written: &str) {
+        let count = self.includes.len();
+        self.include(written);
+        if let Some(import) = self.includes.get_mut(count) {
+            import.alias = import.path.rsplit(['/', '"', '<']).next().map(str::to_owned);
         }
     }
 

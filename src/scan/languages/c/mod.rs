@@ -1,9 +1,10 @@
-//! Reading C and C++. The preprocessor's conditions are not evaluated, except `#if 0`.
+//! Reading C, C++ and Objective-C. The preprocessor's conditions are not evaluated, except `#if 0`.
 
 mod classify;
 mod conditionals;
 mod declarator;
 mod directives;
+mod objective;
 mod resolve;
 mod statement;
 mod words;
@@ -20,6 +21,7 @@ pub(super) const FAMILY: Family = Family {
     is_test_stem: |stem| {
         has_test_ending(stem) || pattern!(r"^test[-_]|[-_.](unit)?tests?$").is_match(stem)
     },
+    is_test_folder: |name| name.ends_with("Tests"),
     mask: |_, text| SYNTAX.mask(text),
     resolve: resolve::resolve,
     ..Family::DEFAULT
@@ -55,6 +57,8 @@ fn read(source: &str, file_kind: FileKind) -> FileFacts {
     let with_directives = SYNTAX.mask(source);
     let preprocessed = directives::preprocess(source, &with_directives);
     let mut masked = preprocessed.masked;
+    let objective = objective::take_declarations(source, &mut masked);
+    let is_objective = !objective.is_empty();
     blank_old_style_parameters(&mut masked);
 
     let code = MaskedCode::new(source, &masked);
@@ -64,6 +68,7 @@ fn read(source: &str, file_kind: FileKind) -> FileFacts {
     // Outside a header, a prototype only announces what is defined further down.
     declarations.retain(|declared| is_header || !is_prototype(declared));
     declarations.extend(preprocessed.macros);
+    declarations.extend(objective);
 
     let exports = declarations
         .iter()
@@ -72,13 +77,16 @@ fn read(source: &str, file_kind: FileKind) -> FileFacts {
         .map(|declared| declared.name)
         .collect();
     let mut outline = code::outline(exports, braces::symbols(source, &declarations), "");
-    // A `.h` file may be in either language.
-    if is_header && pattern!(r"(?m)^\s*(namespace|template|class)\b").is_match(&masked) {
+    // A `.h` file may be in any of the languages.
+    if is_header && is_objective {
+        outline.language_code = Some("objc".to_owned());
+    } else if is_header && pattern!(r"(?m)^\s*(namespace|template|class)\b").is_match(&masked) {
         outline.language_code = Some("cpp".to_owned());
     }
     let links = Links {
         imports: preprocessed.includes,
-        has_test_functions: pattern!(r"(?m)^(TEST|TEST_\w+|\w+_TEST_CASE)\(").is_match(&masked),
+        has_test_functions: pattern!(r"(?m)^(TEST|TEST_\w+|\w+_TEST_CASE)\(").is_match(&masked)
+            || (is_objective && pattern!(r"\(void\)\s*test").is_match(&with_directives)),
         ..Links::default()
     };
     FileFacts { outline, links }
@@ -90,7 +98,10 @@ fn is_prototype(declared: &Declaration<'_>) -> bool {
 
 /// Tells whether a declaration has a name of its own that belongs to no class.
 fn is_free_standing(declared: &Declaration<'_>) -> bool {
-    !declared.is_member && declared.owner.is_none() && declared.name != "operator"
+    !declared.is_member
+        && declared.owner.is_none()
+        && declared.name != "operator"
+        && declared.kind.defines_its_name()
 }
 
 /// Tells whether a declaration is a function that other files can link to.

@@ -1,14 +1,12 @@
 //! Finding the file that an `#include` names: beside the including file, or on the include path.
 
-use std::cmp::Reverse;
-
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::base::fs::{RelPath, RelPathBuf};
 use crate::base::text::pattern;
 use crate::scan::FileId;
-use crate::scan::resolution::{ResolvedImports, SourceFile};
+use crate::scan::resolution::{ResolvedImports, SourceFile, nearest};
 use crate::scan::tree::FileTree;
 
 /// The files in which a build may add folders to the include path.
@@ -36,7 +34,18 @@ fn resolve_file(
         } else {
             include_path.find(includer, &name)
         };
-        match found {
+        // `<Shop/Cart.h>` names a framework, which need not be the header's folder.
+        let is_own = opener == "\""
+            || name
+                .split_once('/')
+                .is_some_and(|(framework, _)| include_path.frameworks.contains(framework));
+        let in_project = || {
+            nearest(includer, include_path.headers.get(import.alias.as_deref()?)?.iter(), |file| {
+                file.path
+            })
+            .map(|file| file.id)
+        };
+        match found.or_else(|| in_project().filter(|_| is_own)) {
             Some(file) => resolved.files.push(file),
             None if name.starts_with('.') => resolved.unresolved_count += 1,
             None => {}
@@ -73,11 +82,15 @@ fn find_quoted(
 /// The files that can be included from anywhere, by the name that an `#include` would give.
 struct IncludePath<'a> {
     files_by_name: HashMap<&'a str, Vec<&'a SourceFile<'a>>>,
+    /// The headers by their file names, if Xcode or CocoaPods builds the project.
+    headers: HashMap<&'a str, Vec<&'a SourceFile<'a>>>,
+    /// The names of those projects and pods.
+    frameworks: HashSet<&'a str>,
 }
 
 impl<'a> IncludePath<'a> {
     /// Takes the root, the folders that build files declare, and any named `include` or `inc`.
-    fn new(tree: &FileTree<'_>, sources: &'a [SourceFile<'a>]) -> Self {
+    fn new(tree: &FileTree<'a>, sources: &'a [SourceFile<'a>]) -> Self {
         let build_files = tree.files_named(&BUILD_FILES).into_iter();
         let declared: HashSet<RelPathBuf> =
             build_files.flat_map(|file| declared_folders(tree, file)).collect();
@@ -95,18 +108,24 @@ impl<'a> IncludePath<'a> {
                 }
             }
         }
-        Self { files_by_name }
+        let framework_of = |path: &'a RelPath| match path.extension() {
+            "podspec" => Some(path.stem()),
+            "pbxproj" => Some(path.parent().stem()),
+            _ => None,
+        };
+        let frameworks: HashSet<&str> = tree.paths().filter_map(framework_of).collect();
+        let mut headers: HashMap<&str, Vec<_>> = HashMap::default();
+        for header in
+            sources.iter().filter(|source| !frameworks.is_empty() && is_header(source.path))
+        {
+            headers.entry(header.path.file_name()).or_default().push(header);
+        }
+        Self { files_by_name, headers, frameworks }
     }
 
     /// Returns the file of that name which is nearest to the includer, or the first of those.
     fn find(&self, includer: &RelPath, name: &str) -> Option<FileId> {
-        let shared_segments = |path: &str| {
-            let pairs = path.split('/').zip(includer.split('/'));
-            pairs.take_while(|(theirs, ours)| theirs == ours).count()
-        };
-        let candidates = self.files_by_name.get(name)?.iter();
-        let nearest = candidates.min_by_key(|file| Reverse(shared_segments(file.path)))?;
-        Some(nearest.id)
+        Some(nearest(includer, self.files_by_name.get(name)?.iter(), |file| file.path)?.id)
     }
 }
 

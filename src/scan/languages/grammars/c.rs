@@ -1,4 +1,4 @@
-//! How C and C++ declare names.
+//! How C, C++ and Objective-C declare names.
 
 use std::sync::LazyLock;
 
@@ -18,6 +18,7 @@ pub(crate) static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar {
     self_names: words("this"),
     has_implicit_self: true,
     has_overloads: true,
+    has_message_sends: true,
     has_outside_members: true,
     vague_types: words("auto void"),
     transparent_types: words("unique_ptr shared_ptr optional"),

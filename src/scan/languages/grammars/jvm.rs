@@ -1,8 +1,10 @@
-//! How Java and Kotlin declare and import names.
+//! How Java, Kotlin and Scala declare and import names.
 
 use std::sync::LazyLock;
 
-use crate::scan::syntax::{Annotations, Grammar, ModuleSystem, dotted_imports, words};
+use crate::scan::syntax::{
+    Annotations, Grammar, ImportedName, ModuleSystem, Tokens, WILDCARD, dotted_imports, words,
+};
 
 pub(crate) static JAVA: LazyLock<Grammar> = LazyLock::new(|| Grammar {
     annotations: Annotations::BeforeName,
@@ -30,6 +32,34 @@ pub(crate) static KOTLIN: LazyLock<Grammar> = LazyLock::new(|| Grammar {
     has_outside_members: true,
     ..shared()
 });
+
+pub(crate) static SCALA: LazyLock<Grammar> = LazyLock::new(|| Grammar {
+    read_imports: Some(scala_imports),
+    interpolation: Some(|prefix, _| (!prefix.is_empty()).then_some("${")),
+    keywords: words(
+        "case catch class def do else extends finally for given if implicit import match new object
+         package return then throw trait try type val var while with yield",
+    ),
+    function_keywords: words("def"),
+    type_keywords: words("class trait object enum"),
+    variable_keywords: words("val var"),
+    accessors: words("."),
+    arrows: words("=>"),
+    has_optional_semicolons: true,
+    // In Scala 3, a body may be only indented, and its members are then known from the outline alone.
+    has_outside_members: true,
+    ..shared()
+});
+
+/// Scala writes its wildcard as `_` too.
+fn scala_imports(tokens: &Tokens) -> Vec<ImportedName> {
+    let mut imports = dotted_imports(tokens, "import");
+    for import in imports.iter_mut().filter(|import| import.local == "_") {
+        import.local = WILDCARD.to_owned();
+        import.members.pop();
+    }
+    imports
+}
 
 fn shared() -> Grammar {
     Grammar {

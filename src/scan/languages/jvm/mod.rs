@@ -1,7 +1,8 @@
-//! Reading Java and Kotlin, whose files use each other's names through packages.
+//! Reading Java, Kotlin and Scala, whose files use each other's names through packages.
 
 mod file_class;
 mod modules;
+pub(super) mod scala;
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -24,7 +25,11 @@ pub(super) const FAMILY: Family = Family {
     is_test_stem: |stem| has_test_ending(stem) || is_integration_test(stem),
     is_test_folder: |name| name.ends_with("Test") || name == "testFixtures",
     folder_doc_stems: &["package-info"],
-    mask: |path, text| if path.ends_with("java") { JAVA_SYNTAX } else { KOTLIN_SYNTAX }.mask(text),
+    mask: |path, text| match path.rsplit('.').next() {
+        Some("java") => JAVA_SYNTAX.mask(text),
+        Some("scala") => scala::SYNTAX.mask(text),
+        _ => KOTLIN_SYNTAX.mask(text),
+    },
     resolve,
     ..Family::DEFAULT
 };
