@@ -1,8 +1,9 @@
+# The hooks that build lodemap go through pip and maturin, which keep to Cargo.lock as `language: rust` would not.
 - id: lodemap
   name: lodemap
   description: Stop a commit if .context/ does not match the staged code. This hook builds lodemap from source.
   entry: lodemap diff --check --staged --quiet
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
@@ -20,7 +21,7 @@
   name: lodemap
   description: Update and stage .context/ if it does not match the staged code. This hook builds lodemap from source.
   entry: lodemap hook fix
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit]

@@ -1,7 +1,7 @@
 """Compare the functions and types that lodemap finds in one language with those that another tool finds.
 
 Universal Ctags checks Elixir, Lua, Objective-C and shell. It does not read the other four, which tree-sitter checks.
-A definition counts by its file and its name.
+Install its grammar first, as in `pip install tree-sitter-swift`. A definition counts by its file and its name.
 """
 
 import argparse
@@ -36,7 +36,10 @@ def by_ctags(language: str, file: Path) -> set[str]:
     tags = map(json.loads, subprocess.run(line, capture_output=True, text=True, check=True).stdout.splitlines())
     names = (tag["name"] for tag in tags if tag["kind"] in CTAGS[language][1].split())
     # lodemap names a method by the first part of its selector.
-    return {name.partition(":")[0] if language == "ObjectiveC" else name for name in names}
+    if language == "ObjectiveC":
+        return {name.partition(":")[0] for name in names}
+    # In Lua, it keeps the table that holds a function apart from the function's name.
+    return {re.split(r"[.:]", name)[-1] if language == "Lua" else name for name in names}
 
 
 def nodes_below(node: Node) -> Iterator[Node]:

@@ -8,7 +8,7 @@ from typing import Any
 from cases import Case, CaseSet, overlaps
 from checkout import Checkout, is_product, rust_constant, scratch_checkout
 
-SHORTLIST = int(rust_constant("src/query/locate/rerank.rs", "SHORTLIST_LENGTH"))
+SHORTLIST = int(rust_constant("src/query/locate/rank.rs", "SHORTLIST_LENGTH"))
 # Symbols and passages are learned only from right files that rank at least this high, as only those are shown.
 SHOWN_FILES = 8
 MOST_RIGHT_FILES = 2

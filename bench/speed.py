@@ -171,12 +171,12 @@ def measure(checkout: Checkout, words: list[str], rounds: int, is_multiplied: bo
     memory_bar = 1000 if is_multiplied else 250
     source = sum(map(os.path.getsize, files))
     return [
-        timed("Warm `locate`", warm, "grep floor", grep, 0.5 if is_multiplied else 0.6),
+        timed("Warm `locate`", warm, "grep floor", grep, 0.4),
         timed("The same, beside git", warm, "`git status`", status, 1.5 if is_multiplied else float("inf")),
         timed("The same, after `init`", informed, "grep floor", grep, 0.5 if is_multiplied else 1),
         timed("Warm `diff --check`", drift, "grep floor", grep, 3),
         timed("After editing one file", edited, "grep floor", grep, 2),
-        timed("Empty cache", cold, "word floor", every_word, 2.5),
+        timed("Empty cache", cold, "word floor", every_word, 2),
         ("Peak memory", f"{cold.megabytes:.0f} MB; allowed {memory_bar} MB", cold.megabytes / memory_bar, 1),
         ("Index size", f"{index / 1e6:.1f} MB; source {source / 1e6:.1f} MB", index / source, 0.4),
     ]

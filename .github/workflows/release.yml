@@ -36,7 +36,18 @@ jobs:
           curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --default-toolchain none
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" --no-self-update
-      - run: cargo +1.95 build --release --locked --all-features --target "$TARGET"
+      - name: Install Python, which the container lacks
+        if: matrix.container
+        run: apt-get update -qq && apt-get install -qq python3-pip
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python3 -m pip install 'maturin>=1.9,<2'
+      - name: Build the binary, and the wheel that holds it
+        run: python3 -m maturin build --release --all-features --target "$TARGET" --out dist
+        env:
+          RUSTUP_TOOLCHAIN: "1.95"
       - name: Check that the binary needs no newer glibc than 2.35
         if: matrix.container
         run: |
@@ -54,10 +65,12 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
+      - run: python3 packaging/assemble.py dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes --prerelease="$IS_CANDIDATE"
         env:
           # A release candidate, such as v1.2.0-rc.1, must not become the `latest` that the action downloads.

@@ -34,7 +34,7 @@ const UNSHARED_KINDS: [&str; 3] = ["code", "memory", "sessions"];
 /// Backup tools, and lodemap's own walk, skip a folder whose CACHEDIR.TAG has this text.
 const CACHEDIR_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 /// This is longer than it takes to index a very large project for the first time.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The contents of a cache file, or what would have been written to one.
 pub(crate) enum Bytes {
@@ -142,6 +142,13 @@ impl CacheDir {
             .ok_or_log(format_args!("write {name} to the cache"))
     }
 
+    /// Writes a file and maps it, so that its contents take memory only while they are being read.
+    pub(crate) fn write_and_map(&self, name: &str, contents: &[u8]) -> Option<Bytes> {
+        self.write(name, contents)?;
+        let file = map(&self.path(name)?, &MmapOptions::new()).ok_or_log("map a cache file")?;
+        Some(Bytes::Mapped { file, header_bytes: self.version.len() + CHECKSUM_BYTES })
+    }
+
     /// Returns the path of a file that the caller writes and checks itself.
     pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
         Some(self.ensure_folder()?.join(name))
@@ -184,11 +191,7 @@ impl CacheDir {
     }
 
     fn map_and_check(&self, path: &Path) -> io::Result<Bytes> {
-        let file = File::open(path)?;
-        // SAFETY: cache files are replaced by renaming and never written in place, so the mapped
-        // bytes do not change.
-        #[allow(unsafe_code)]
-        let mapped = unsafe { MmapOptions::new().populate().map(&file) }?;
+        let mapped = map(path, MmapOptions::new().populate())?;
         let Some(rest) = mapped.strip_prefix(self.version) else {
             return Err(io::Error::other("the file is not from this version of lodemap"));
         };
@@ -235,6 +238,16 @@ impl CacheDir {
         create_private_folder(folder)?;
         fs::write(all_projects.join("CACHEDIR.TAG"), CACHEDIR_TAG)?;
         write_atomically(&folder.join(ROOT_FILE), &[self.root.as_os_str().as_encoded_bytes()])
+    }
+}
+
+fn map(path: &Path, options: &MmapOptions) -> io::Result<Mmap> {
+    let file = File::open(path)?;
+    // SAFETY: cache files are replaced by renaming and never written in place, so the mapped bytes
+    // do not change.
+    #[allow(unsafe_code)]
+    unsafe {
+        options.map(&file)
     }
 }
 

@@ -112,15 +112,18 @@ fn read_refusal(mut response: Response<Body>, attempt: u32) -> FailedAttempt {
     let reader = response.body_mut().with_config().limit(MAX_ERROR_BODY_BYTES).lossy_utf8(true);
     let text = reader.read_to_string().ok_or_log("read an error reply").unwrap_or_default();
     let body: Value = serde_json::from_str(&text).unwrap_or(Value::Null);
-    // These mean a time-out, a conflict, too many requests and a fault of the server.
-    let may_pass = matches!(status, 408 | 409 | 429 | 500..);
     let wait = wait_in_header(&response)
         .or_else(|| wait_in_body(&body))
         .unwrap_or(BACKOFF_STEP_SECONDS * f64::from(attempt));
     FailedAttempt {
         error: HttpError::Refused(status, error_message(&body).unwrap_or(text)),
-        retry_after_seconds: may_pass.then_some(wait),
+        retry_after_seconds: may_pass(status).then_some(wait),
     }
+}
+
+/// Tells whether `status` is a time-out, a conflict, too many requests or a fault of the server.
+pub(crate) fn may_pass(status: u16) -> bool {
+    matches!(status, 408 | 409 | 429 | 500..)
 }
 
 /// Reads the `Retry-After` header, which is a number of seconds or a date.

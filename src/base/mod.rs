@@ -15,5 +15,7 @@ pub(crate) mod http;
 pub(crate) mod jagged;
 pub(crate) mod log;
 pub(crate) mod parallel;
+#[cfg(feature = "evolve")]
+pub(crate) mod program;
 pub(crate) mod text;
 pub(crate) mod time;

@@ -380,7 +380,7 @@ impl<'a> Context<'a> {
     }
 
     fn infer_from_staged(self, staged: &Arc<Staged>) -> Inference {
-        self.infer_from(self.checkout.index_quietly(IndexScope::Files).into_staged(staged))
+        self.infer_from(self.checkout.staged_index(staged))
     }
 
     fn infer_from(self, index: Index) -> Inference {

@@ -4,6 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunking::{Lines, assign_lines};
 use super::segment::{self, ContentKey, Document, Segment, SegmentWriter};
+use crate::base::cache::CacheDir;
 use crate::fulltext::builder::PostingsBuilder;
 use crate::fulltext::{StopWords, Term};
 use crate::scan::facts::{FileFacts, Symbol, SymbolKind};
@@ -11,18 +12,26 @@ use crate::scan::read::is_generated;
 
 /// Postings that take more than this are compressed into a segment, and another is begun.
 const MAX_POSTINGS_BYTES: usize = 16 << 20;
-const MAX_VOCABULARY_BYTES: usize = 256 << 20;
+/// The builders that work side by side share this much memory for their vocabularies.
+const ALL_VOCABULARY_BYTES: usize = 64 << 20;
+/// With less, a builder would stem the commonest words again for every segment.
+const MIN_VOCABULARY_BYTES: usize = 16 << 20;
 
 /// Indexes documents one after another. Each thread has its own builder.
-pub(super) struct SegmentBuilder {
+pub(super) struct SegmentBuilder<'a> {
+    /// Where full segments go. Without it, they stay in memory.
+    store: Option<&'a CacheDir>,
+    max_vocabulary_bytes: usize,
     writer: SegmentWriter,
     postings: PostingsBuilder,
     finished: Vec<Segment>,
 }
 
-impl SegmentBuilder {
-    pub(super) fn new() -> Self {
+impl<'a> SegmentBuilder<'a> {
+    pub(super) fn new(store: Option<&'a CacheDir>, builder_count: usize) -> Self {
         Self {
+            store,
+            max_vocabulary_bytes: (ALL_VOCABULARY_BYTES / builder_count).max(MIN_VOCABULARY_BYTES),
             writer: SegmentWriter::default(),
             postings: PostingsBuilder::new(StopWords::Keep),
             finished: Vec::new(),
@@ -47,14 +56,19 @@ impl SegmentBuilder {
             words_by_chunk.iter().map(|&words| u16::try_from(words).unwrap_or(u16::MAX)).collect();
         self.writer.add_document(document, &chunk_lengths, &links, &facts.outline);
         if self.postings.postings_bytes() > MAX_POSTINGS_BYTES {
-            self.finish_segment();
+            let mut full = self.take_segment();
+            if let Some(store) = self.store {
+                full.save(store);
+            }
+            self.finished.push(full);
         }
     }
 
     /// Returns the segments, of which there are none if nothing was added.
     pub(super) fn finish(mut self) -> Vec<Segment> {
         if self.writer.document_count() > 0 {
-            self.finish_segment();
+            let last = self.take_segment();
+            self.finished.push(last);
         }
         self.finished
     }
@@ -91,9 +105,10 @@ impl SegmentBuilder {
         }
     }
 
-    fn finish_segment(&mut self) {
+    fn take_segment(&mut self) -> Segment {
         let writer = std::mem::take(&mut self.writer);
-        self.finished.push(writer.finish(|dictionary| self.postings.write(dictionary)));
-        self.postings.clear(MAX_VOCABULARY_BYTES);
+        let segment = writer.finish(|dictionary| self.postings.write(dictionary));
+        self.postings.clear(self.max_vocabulary_bytes);
+        segment
     }
 }

@@ -1,17 +1,19 @@
 //! One project's folder, with the environment and the observer that every operation on it needs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::code_index::{Index, IndexScope};
+use super::resident::ResidentIndex;
 use super::snapshot::SNAPSHOT_FILE;
 use crate::base::environment::Environment;
 use crate::base::error::{Error, Remedy, Result};
 use crate::base::event::{Event, Observer};
 use crate::base::fs::{Canonical, RelPath, RelPathBuf};
 use crate::base::text::{budget, prose, sorted_set};
-use crate::git::Git;
+use crate::git::{Git, Staged};
 use crate::scan::manifest;
 use crate::scan::read::SkipReason;
 
@@ -30,6 +32,8 @@ pub(crate) struct Checkout {
     working_folder: RelPathBuf,
     pub(crate) environment: Environment,
     pub(crate) observer: Observer,
+    /// Where a server keeps the index between requests.
+    resident: Option<Arc<ResidentIndex>>,
 }
 
 impl Checkout {
@@ -40,6 +44,7 @@ impl Checkout {
             working_folder: RelPathBuf::default(),
             environment,
             observer,
+            resident: None,
         })
     }
 
@@ -67,7 +72,12 @@ impl Checkout {
             .or_else(|| manifest::project_root(&candidates))
             .map_or(start.clone(), Path::to_path_buf);
         let working_folder = RelPathBuf::from_path(&start, &root).unwrap_or_default();
-        Ok(Self { root, working_folder, environment, observer })
+        Ok(Self { root, working_folder, environment, observer, resident: None })
+    }
+
+    /// Keeps the index in `resident` from one use to the next.
+    pub(crate) fn keeping_index_in(self, resident: &Arc<ResidentIndex>) -> Self {
+        Self { resident: Some(Arc::clone(resident)), ..self }
     }
 
     /// Opens another project with this one's environment and observer.
@@ -139,7 +149,13 @@ impl Checkout {
 
     /// Brings the index up to date, for an answer that skipped files do not affect.
     pub(crate) fn index_quietly(&self, depth: IndexScope) -> Index {
-        Index::open(&self.root, self.environment.cache(), depth, &self.reading_progress())
+        let (cache, resident) = (self.environment.cache(), self.resident.as_deref());
+        Index::open(&self.root, cache, resident, depth, &self.reading_progress())
+    }
+
+    /// Returns an index of the files as they are staged.
+    pub(crate) fn staged_index(&self, staged: &Arc<Staged>) -> Index {
+        Index::open_staged(&self.root, self.environment.cache(), staged, &self.reading_progress())
     }
 
     /// Warns in one line of all of `skipped`, naming two files for each cause. The warning is not

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::file::File;
 use super::history::History;
+use super::resident::ResidentIndex;
 use super::segment::{Document, StoredDocument};
 use super::snapshot::Snapshot;
 use crate::base::cache::CacheDir;
@@ -52,7 +53,7 @@ pub(crate) struct Index {
     pub(crate) root: PathBuf,
     /// If this is set, the index describes what is staged instead of the working tree.
     staged: Option<Arc<Staged>>,
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
     /// This is empty unless history was asked for.
     pub(crate) history: History,
     pub(super) renames: RenameSources,
@@ -61,15 +62,20 @@ pub(crate) struct Index {
 
 impl Index {
     /// Loads the index from the cache and brings it up to date.
-    pub(crate) fn open(
+    pub(super) fn open(
         root: &Path,
         cache: Option<&Path>,
+        resident: Option<&ResidentIndex>,
         depth: IndexScope,
         progress: Progress<'_>,
     ) -> Self {
         let _stage = tracing::debug_span!("index").entered();
         let store = Self::cache_dir(cache, root);
-        let read_files = || Snapshot::current(root, &store, progress);
+        let load = || Snapshot::current(root, &store, progress);
+        let read_files = || match resident {
+            Some(resident) => resident.current(root, load),
+            None => Arc::new(load()),
+        };
         let (snapshot, history) = match depth {
             IndexScope::Files => (read_files(), History::default()),
             IndexScope::FilesAndHistory => {
@@ -94,10 +100,24 @@ impl Index {
         CacheDir::new(cache, "code", root)
     }
 
-    /// Turns this into an index of what is staged, which is never saved.
-    pub(crate) fn into_staged(mut self, staged: &Arc<Staged>) -> Self {
-        self.snapshot.switch_to_staged(&self.root, staged);
-        Self { staged: Some(Arc::clone(staged)), files_by_document: OnceLock::new(), ..self }
+    /// Returns an index of what is staged, which is never saved.
+    pub(super) fn open_staged(
+        root: &Path,
+        cache: Option<&Path>,
+        staged: &Arc<Staged>,
+        progress: Progress<'_>,
+    ) -> Self {
+        let store = Self::cache_dir(cache, root);
+        let mut snapshot = Snapshot::current(root, &store, progress);
+        snapshot.switch_to_staged(root, staged);
+        Self {
+            root: root.to_owned(),
+            staged: Some(Arc::clone(staged)),
+            snapshot: Arc::new(snapshot),
+            history: History::default(),
+            renames: RenameSources { history_store: Some(store), ..RenameSources::default() },
+            files_by_document: OnceLock::new(),
+        }
     }
 
     /// Returns the searchable files, sorted by path. A file's id is its position here.
@@ -157,7 +177,7 @@ impl Index {
 
     /// Counts the documents, including those that no longer belong to any file.
     pub(crate) fn document_count(&self) -> usize {
-        self.snapshot.segments.documents().count()
+        self.snapshot.segments.document_count()
     }
 
     /// Returns a file's symbols, exports and summary. A skipped file has an empty outline.

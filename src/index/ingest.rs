@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::builder::SegmentBuilder;
 use super::file::File;
 use super::segment::{ContentKey, Segment};
+use crate::base::cache::CacheDir;
 use crate::base::parallel::Progress;
 use crate::scan::facts::FileFacts;
 use crate::scan::languages::{Language, document};
@@ -26,11 +27,13 @@ pub(super) struct Ingested {
     pub(super) segments: Vec<Segment>,
 }
 
-/// Reads `files`, and indexes the contents whose keys are not in `indexed`.
+/// Reads `files`, and indexes the contents whose keys are not in `indexed`. Segments are moved to
+/// the `store` as they fill up.
 pub(super) fn ingest(
     source: FileSource<'_>,
     files: &[&File],
     indexed: &HashMap<ContentKey, u32>,
+    store: Option<&CacheDir>,
     progress: Progress<'_>,
 ) -> Ingested {
     let _stage = tracing::debug_span!("read", files = files.len()).entered();
@@ -43,8 +46,9 @@ pub(super) fn ingest(
         progress,
     };
     let workers = rayon::current_num_threads().min(MAX_WORKERS).min(files.len());
+    let run_worker = |_| queue.run_worker(SegmentBuilder::new(store, workers));
     let outputs: Vec<WorkerOutput> =
-        (0..workers).into_par_iter().with_max_len(1).map(|_| queue.run_worker()).collect();
+        (0..workers).into_par_iter().with_max_len(1).map(run_worker).collect();
 
     let mut ingested =
         Ingested { keys: vec![Err(SkipReason::Unreadable); files.len()], segments: Vec::new() };
@@ -81,8 +85,7 @@ struct WorkerOutput {
 
 impl Queue<'_> {
     /// Takes files from the queue until none are left.
-    fn run_worker(&self) -> WorkerOutput {
-        let mut builder = SegmentBuilder::new();
+    fn run_worker(&self, mut builder: SegmentBuilder<'_>) -> WorkerOutput {
         let mut keys = Vec::new();
         loop {
             let index = self.next_file.fetch_add(1, Ordering::Relaxed);
@@ -93,7 +96,11 @@ impl Queue<'_> {
         WorkerOutput { keys, segments: builder.finish() }
     }
 
-    fn read(&self, file: &File, builder: &mut SegmentBuilder) -> Result<ContentKey, SkipReason> {
+    fn read(
+        &self,
+        file: &File,
+        builder: &mut SegmentBuilder<'_>,
+    ) -> Result<ContentKey, SkipReason> {
         let text = file.read(self.source)?;
         let parser = Parser::for_file(file);
         let key = parser.content_key(&text);

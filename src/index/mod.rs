@@ -18,6 +18,7 @@ mod importers;
 mod ingest;
 pub(crate) mod modules;
 mod renames;
+mod resident;
 mod segment;
 mod segments;
 mod snapshot;
@@ -27,5 +28,6 @@ pub(crate) use code_index::{Index, IndexScope};
 pub(crate) use history::recency_weight;
 pub(crate) use importers::ImporterCounts;
 pub(crate) use renames::name_after;
+pub(crate) use resident::ResidentIndex;
 
 pub(crate) use crate::fulltext::postings::Posting;

@@ -12,13 +12,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::cache::Bytes;
+use crate::base::cache::{Bytes, CacheDir};
 use crate::base::log::OkOrLog;
 use crate::fulltext::dictionary::{self, BlockLimit, BlockTable, DictionaryWriter, MergeInput};
 use crate::fulltext::postings::Posting;
 use crate::fulltext::{Term, varint};
 use crate::scan::facts::{Links, Outline};
 
+pub(super) const FILE_PREFIX: &str = "segment-";
+const FILE_NAME_DIGITS: usize = 24;
 const BLOCK_LIMIT: BlockLimit = BlockLimit::Terms(32);
 
 /// Identifies a document: half of a BLAKE3 hash of a file's text and of the way it is parsed.
@@ -63,14 +65,29 @@ struct TableOfContents {
 pub(super) struct Segment {
     bytes: Bytes,
     contents: TableOfContents,
+    /// This is `None` until the segment is in the cache.
+    file_name: Option<String>,
 }
 
 impl Segment {
-    pub(super) fn open(bytes: Bytes) -> Option<Self> {
+    /// Returns `None` if the file is missing or damaged.
+    pub(super) fn load(store: &CacheDir, file_name: &str) -> Option<Self> {
+        let bytes = store.read(file_name)?;
         let table_start = usize::try_from(u64::from_le_bytes(*bytes.last_chunk()?)).ok()?;
         let contents =
             postcard::from_bytes(bytes.get(table_start..)?).ok_or_log("open a segment")?;
-        Some(Self { bytes, contents })
+        Some(Self { bytes, contents, file_name: Some(file_name.to_owned()) })
+    }
+
+    /// Moves a new segment from memory to the cache, and returns its name, a hash of its bytes.
+    pub(super) fn save(&mut self, store: &CacheDir) -> Option<String> {
+        if self.file_name.is_none() {
+            let hash = blake3::hash(&self.bytes).to_hex();
+            let name = format!("{FILE_PREFIX}{}", &hash[..FILE_NAME_DIGITS]);
+            self.bytes = store.write_and_map(&name, &self.bytes)?;
+            self.file_name = Some(name);
+        }
+        self.file_name.clone()
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -201,7 +218,7 @@ impl SegmentWriter {
         let table_start = bytes.len() as u64;
         bytes.extend(encode(&contents));
         bytes.extend(table_start.to_le_bytes());
-        Segment { bytes: Bytes::Owned(bytes), contents }
+        Segment { bytes: Bytes::Owned(bytes), contents, file_name: None }
     }
 }
 

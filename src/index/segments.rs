@@ -3,50 +3,47 @@
 //! A document is *live* while some file has its contents, and *dead* afterwards.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
-use super::segment::{self, ContentKey, Document, Segment, StoredDocument};
+use super::segment::{self, ContentKey, FILE_PREFIX, Segment, StoredDocument};
 use crate::base::cache::CacheDir;
 use crate::fulltext::Term;
 use crate::fulltext::postings::Posting;
 
-const FILE_PREFIX: &str = "segment-";
-const FILE_NAME_DIGITS: usize = 24;
-/// A segment is merged with the newer ones once it is no more than this many times their size, so
-/// that an edit rewrites little and a query opens few files.
+/// A segment of this size is never merged with another, so that no merge takes much memory.
+const FULL_BYTES: usize = 2 << 20;
+/// A smaller one is merged with the newer ones once it is no more than this many times their size,
+/// so that an edit rewrites little and a query opens few files.
 const MERGE_RATIO: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Segments {
-    /// The oldest comes first. Documents are numbered straight through all of them.
-    parts: Vec<Part>,
-}
-
-struct Part {
-    segment: Segment,
-    /// This is `None` until the segment is in the cache.
-    file_name: Option<String>,
+    /// Documents are numbered straight through all of these.
+    segments: Vec<Segment>,
+    /// The number of each segment's first document.
+    first_numbers: Vec<u32>,
 }
 
 impl Segments {
-    /// Returns `None` if any of the files is missing or damaged.
-    pub(super) fn load(store: &CacheDir, file_names: &[String]) -> Option<Self> {
-        let mut parts = Vec::new();
-        for name in file_names {
-            let segment = Segment::open(store.read(name)?)?;
-            parts.push(Part { segment, file_name: Some(name.clone()) });
+    fn new(segments: Vec<Segment>) -> Self {
+        let mut first_numbers = Vec::new();
+        let mut count = 0;
+        for segment in &segments {
+            first_numbers.push(count);
+            count += segment.documents().len() as u32;
         }
-        Some(Self { parts })
+        Self { segments, first_numbers }
     }
 
-    /// Writes the new segments, each named by a hash of its bytes, and returns the names of all.
+    /// Returns `None` if any of the files is missing or damaged.
+    pub(super) fn load(store: &CacheDir, file_names: &[String]) -> Option<Self> {
+        let loaded = file_names.par_iter().map(|name| Segment::load(store, name));
+        loaded.collect::<Option<_>>().map(Self::new)
+    }
+
+    /// Writes the new segments, and returns the names of all.
     pub(super) fn save(&mut self, store: &CacheDir) -> Option<Vec<String>> {
-        for part in self.parts.iter_mut().filter(|part| part.file_name.is_none()) {
-            let hash = blake3::hash(part.segment.bytes()).to_hex();
-            let name = format!("{FILE_PREFIX}{}", &hash[..FILE_NAME_DIGITS]);
-            store.write(&name, part.segment.bytes())?;
-            part.file_name = Some(name);
-        }
-        self.parts.iter().map(|part| part.file_name.clone()).collect()
+        self.segments.par_iter_mut().map(|segment| segment.save(store)).collect()
     }
 
     pub(super) fn delete_all_but(store: &CacheDir, kept: &[String]) {
@@ -55,65 +52,62 @@ impl Segments {
         });
     }
 
-    /// Returns all documents in order of their numbers.
-    pub(super) fn documents(&self) -> impl Iterator<Item = &Document> {
-        self.segments().flat_map(Segment::documents)
+    pub(super) fn document_count(&self) -> usize {
+        self.segments.iter().map(|segment| segment.documents().len()).sum()
     }
 
     pub(super) fn numbers_by_key(&self) -> HashMap<ContentKey, u32> {
-        self.documents().map(|document| document.key).zip(0..).collect()
+        let documents = self.segments.iter().flat_map(Segment::documents);
+        documents.map(|document| document.key).zip(0..).collect()
     }
 
     /// Returns the document that has this number.
     pub(super) fn get(&self, number: u32) -> Option<StoredDocument<'_>> {
-        let mut index = number as usize;
-        for segment in self.segments() {
-            if index < segment.documents().len() {
-                return Some(segment.document(index));
-            }
-            index -= segment.documents().len();
-        }
-        None
+        let at = self.first_numbers.partition_point(|&first| first <= number).checked_sub(1)?;
+        let (segment, index) = (&self.segments[at], (number - self.first_numbers[at]) as usize);
+        (index < segment.documents().len()).then(|| segment.document(index))
     }
 
     pub(super) fn for_each_posting(&self, term: Term, mut visit: impl FnMut(Posting)) {
-        let mut first_number = 0;
-        for segment in self.segments() {
+        for (segment, first_number) in self.segments.iter().zip(&self.first_numbers) {
             for posting in segment.postings(term) {
                 visit(Posting { document: first_number + posting.document, ..posting });
             }
-            first_number += segment.documents().len() as u32;
         }
     }
 
-    /// Adds `new` as one segment, which may absorb older ones. This renumbers the documents.
+    /// Adds the `new` segments, and merges the small ones. This renumbers the documents. Whatever is
+    /// rewritten goes straight to the `store`, if there is one.
     ///
     /// Documents that are not `live` linger in large segments, where they make switching back to a
     /// branch free, until they are a third of one.
-    pub(super) fn extend(&mut self, new: Vec<Segment>, live: &HashSet<ContentKey>) {
-        let mut to_merge = new;
-        let first_to_purge = self.segments().position(|segment| needs_purging(segment, live));
-        if let Some(first) = first_to_purge {
-            to_merge.extend(self.parts.drain(first..).map(|part| part.segment));
-        }
-        while let Some(part) = self.parts.pop_if(|last| is_small_beside(&last.segment, &to_merge)) {
-            to_merge.push(part.segment);
-        }
-        let merged = if to_merge.len() > 1 || first_to_purge.is_some() {
-            let _stage = tracing::debug_span!("merge", segments = to_merge.len()).entered();
-            Some(segment::merge(&to_merge, |key| live.contains(key)))
-        } else {
-            to_merge.pop()
+    pub(super) fn extend(
+        &mut self,
+        new: Vec<Segment>,
+        live: &HashSet<ContentKey>,
+        store: Option<&CacheDir>,
+    ) {
+        let _stage = tracing::debug_span!("merge").entered();
+        let merge = |segments: &[Segment]| {
+            let mut merged = segment::merge(segments, |key| live.contains(key));
+            if let Some(store) = store {
+                merged.save(store);
+            }
+            merged
         };
-        if let Some(segment) = merged
-            && !segment.documents().is_empty()
-        {
-            self.parts.push(Part { segment, file_name: None });
-        }
-    }
+        let purge = |old: Segment| if needs_purging(&old, live) { merge(&[old]) } else { old };
+        let is_full = |segment: &Segment| segment.bytes().len() >= FULL_BYTES;
+        let old = std::mem::take(&mut self.segments).into_par_iter().map(purge);
+        let (mut full, mut small): (Vec<_>, Vec<_>) = old.partition(is_full);
+        let (new_full, mut to_merge): (Vec<_>, Vec<_>) = new.into_iter().partition(is_full);
+        full.extend(new_full);
 
-    fn segments(&self) -> impl Iterator<Item = &Segment> {
-        self.parts.iter().map(|part| &part.segment)
+        while let Some(last) = small.pop_if(|last| is_small_beside(last, &to_merge)) {
+            to_merge.push(last);
+        }
+        small.extend(if to_merge.len() > 1 { Some(merge(&to_merge)) } else { to_merge.pop() });
+        full.extend(small.into_iter().filter(|segment| !segment.documents().is_empty()));
+        *self = Self::new(full);
     }
 }
 

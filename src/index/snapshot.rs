@@ -4,15 +4,17 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::file::File;
 use super::ingest::ingest;
 use super::segment::{ContentKey, Document};
 use super::segments::Segments;
-use crate::base::cache::CacheDir;
-use crate::base::fs::{Clock, RelPath, RelPathBuf, Stamp};
+use crate::base::cache::{Bytes, CacheDir};
+use crate::base::fs::{Clock, RelPath, RelPathBuf, Stamp, Stamper};
 use crate::base::jagged::Jagged;
+use crate::base::log::OkOrLog;
 use crate::base::parallel::Progress;
 use crate::fulltext::{Analyzer, Term};
 use crate::git::Staged;
@@ -32,7 +34,8 @@ const MIN_FILES_PER_TASK: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {
-    /// The cache files that `segments` is loaded from.
+    /// The cache files that `segments` is loaded from. They come first, so that they can be decoded
+    /// alone, and loaded while the rest is decoded.
     segment_names: Vec<String>,
     /// What the last walk depended on, which tells whether the list of files can have changed.
     pub(super) survey: WalkRecord,
@@ -85,8 +88,9 @@ impl Snapshot {
             (snapshot, changes) = Self::load_and_check(root, store);
         }
         if !changes.is_empty() {
-            snapshot.update(FileSource::working_tree(root), changes, progress);
-            if lock.is_none() || snapshot.save(store).is_none() {
+            let locked_store = lock.as_ref().map(|_| store);
+            snapshot.update(FileSource::working_tree(root), changes, locked_store, progress);
+            if locked_store.and_then(|store| snapshot.save(store)).is_none() {
                 tracing::debug!("the index was not saved, so the next run repeats this work");
             }
         }
@@ -105,7 +109,7 @@ impl Snapshot {
             }
         }
         let changes = Changes { has_new_survey: true, is_graph_stale: true, stale_files };
-        self.update(source, changes, &|_, _| {});
+        self.update(source, changes, None, &|_, _| {});
     }
 
     /// Returns a file's links, or `None` if it is not in the code map.
@@ -139,14 +143,18 @@ impl Snapshot {
 
     /// Loads the cached snapshot, or starts an empty one, and compares it with the working tree.
     fn load_and_check(root: &Path, store: &CacheDir) -> (Self, Changes) {
-        let mut snapshot: Self =
-            tracing::debug_span!("load").in_scope(|| store.load(SNAPSHOT_FILE).unwrap_or_default());
-        let names = std::mem::take(&mut snapshot.segment_names);
-        let load_segments = || {
+        let bytes = store.read(SNAPSHOT_FILE);
+        let load_segments = |names: Vec<String>| {
             let _stage = tracing::debug_span!("load", segments = names.len()).entered();
             Segments::load(store, &names)
         };
-        let (segments, mut changes) = rayon::join(load_segments, || snapshot.check(root));
+        let load_and_check = || {
+            let mut snapshot: Self = tracing::debug_span!("load").in_scope(|| decode(&bytes));
+            let changes = snapshot.check(root);
+            (snapshot, changes)
+        };
+        let ((mut snapshot, mut changes), segments) =
+            rayon::join(load_and_check, || load_segments(decode(&bytes)));
         match segments {
             Some(segments) => snapshot.segments = segments,
             None => {
@@ -170,11 +178,15 @@ impl Snapshot {
         }
         let files = self.files.par_iter().enumerate().with_min_len(MIN_FILES_PER_TASK);
         changes.stale_files = files
-            .filter_map(|(index, file)| {
-                let stamp = clock.stamp_path(&root.join(&file.path));
-                (!stamp.is_unchanged_since(file.stamp))
-                    .then(|| StaleFile { id: FileId::new(index), stamp })
-            })
+            .map_init(
+                || Stamper::new(root, clock),
+                |stamper, (index, file)| {
+                    let stamp = stamper.stamp(&file.path);
+                    (!stamp.is_unchanged_since(file.stamp))
+                        .then(|| StaleFile { id: FileId::new(index), stamp })
+                },
+            )
+            .flatten_iter()
             .collect();
         if !self.graph.manifests_read.is_current(root, clock) {
             changes.is_graph_stale = true;
@@ -235,8 +247,27 @@ impl Snapshot {
     }
 
     /// Reads the stale files, and builds the graph again if it can have changed.
-    fn update(&mut self, source: FileSource<'_>, changes: Changes, progress: Progress<'_>) {
+    fn update(
+        &mut self,
+        source: FileSource<'_>,
+        changes: Changes,
+        store: Option<&CacheDir>,
+        progress: Progress<'_>,
+    ) {
         let old_links = self.links_hashes();
+        self.read_files(source, changes.stale_files, store, progress);
+        if changes.is_graph_stale || old_links != self.links_hashes() {
+            self.graph = self.build_graph(source, Vec::new());
+        }
+    }
+
+    fn read_files(
+        &mut self,
+        source: FileSource<'_>,
+        stale: Vec<StaleFile>,
+        store: Option<&CacheDir>,
+        progress: Progress<'_>,
+    ) {
         // Adding segments renumbers the documents, so until then files are tracked by key.
         let mut keys: Vec<Result<ContentKey, SkipReason>> = self
             .files
@@ -245,9 +276,10 @@ impl Snapshot {
             .collect();
 
         let stale_files: Vec<&File> =
-            changes.stale_files.iter().map(|stale| &self.files[stale.id.index()]).collect();
-        let ingested = ingest(source, &stale_files, &self.segments.numbers_by_key(), progress);
-        for (StaleFile { id, stamp }, key) in changes.stale_files.into_iter().zip(ingested.keys) {
+            stale.iter().map(|stale| &self.files[stale.id.index()]).collect();
+        let ingested =
+            ingest(source, &stale_files, &self.segments.numbers_by_key(), store, progress);
+        for (StaleFile { id, stamp }, key) in stale.into_iter().zip(ingested.keys) {
             // A fault such as too many open files may pass without the file changing.
             let should_retry = key == Err(SkipReason::Unreadable);
             self.files[id.index()].stamp = if should_retry { Stamp::UNTRUSTED } else { stamp };
@@ -255,14 +287,11 @@ impl Snapshot {
         }
 
         let live: HashSet<ContentKey> = keys.iter().flatten().copied().collect();
-        self.segments.extend(ingested.segments, &live);
+        self.segments.extend(ingested.segments, &live, store);
         let numbers = self.segments.numbers_by_key();
         for (file, key) in self.files.iter_mut().zip(keys) {
             file.content =
                 key.and_then(|key| numbers.get(&key).copied().ok_or(SkipReason::Unreadable));
-        }
-        if changes.is_graph_stale || old_links != self.links_hashes() {
-            self.graph = self.build_graph(source, Vec::new());
         }
     }
 
@@ -283,4 +312,10 @@ impl Snapshot {
     fn links_hashes(&self) -> Vec<Option<[u8; 8]>> {
         self.files.iter().map(|file| Some(self.document_of(file).ok()?.links_hash)).collect()
     }
+}
+
+/// Decodes a value from the start of the cached snapshot, or returns an empty one.
+fn decode<T: DeserializeOwned + Default>(bytes: &Option<Bytes>) -> T {
+    let decoded = |bytes| postcard::from_bytes(bytes).ok_or_log("decode the cached snapshot");
+    bytes.as_deref().and_then(decoded).unwrap_or_default()
 }

@@ -18,6 +18,7 @@ use crate::base::error::{Result, catch_panic};
 use crate::base::event::{Event, Observer};
 use crate::base::text::prose;
 use crate::context::registry::Registry;
+use crate::index::ResidentIndex;
 use crate::setup::Caller;
 
 /// With this prefix, the server stands in for that of Prelude, a similar tool.
@@ -28,6 +29,7 @@ pub(super) struct Server {
     target: Target,
     toolset: Toolset,
     environment: Environment,
+    resident: Arc<ResidentIndex>,
     /// What the names of tools and the URIs of resources start with.
     prefix: String,
     pub(super) tools: Vec<ListedTool>,
@@ -50,6 +52,7 @@ impl Server {
             target,
             toolset,
             environment,
+            resident: Arc::default(),
             prefix: prefix.to_owned(),
             tools,
             warnings_given: Mutex::default(),
@@ -60,6 +63,7 @@ impl Server {
         Request {
             target: &self.target,
             environment: &self.environment,
+            resident: &self.resident,
             observer,
             project_name: None,
             cwd: None,

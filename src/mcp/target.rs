@@ -1,12 +1,13 @@
 //! What a server answers about: one project, or the user's workspace of several.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::environment::Environment;
 use crate::base::error::{Error, Result};
 use crate::base::event::Observer;
 use crate::base::text::pattern;
-use crate::index::Checkout;
+use crate::index::{Checkout, ResidentIndex};
 use crate::project::Project;
 use crate::project::workspace::Workspace;
 use crate::setup::Caller;
@@ -44,10 +45,11 @@ pub(crate) fn is_placeholder(folder: &Path) -> bool {
     pattern!(r"\$\{[^}]*\}").is_match(&folder.to_string_lossy()) && !folder.exists()
 }
 
-/// What one request may open. Everything is opened anew each time, so that nothing is stale.
+/// What one request may open. Everything is checked anew each time, so that nothing is stale.
 pub(super) struct Request<'a> {
     pub(super) target: &'a Target,
     pub(super) environment: &'a Environment,
+    pub(super) resident: &'a Arc<ResidentIndex>,
     pub(super) observer: Observer,
     /// The workspace's project that the request names.
     pub(super) project_name: Option<String>,
@@ -91,7 +93,7 @@ impl Request<'_> {
                 Error::precondition("the server was started outside any project").with_hint(hint)
             );
         }
-        Ok(Project::of(checkout))
+        Ok(Project::of(checkout.keeping_index_in(self.resident)))
     }
 
     pub(super) fn workspace(&self) -> Result<Workspace> {

@@ -84,6 +84,12 @@ const PERIPHERAL_FOLDERS: &str = "bench benches benchmark benchmarks contrib dem
 /// A folder is also peripheral if its name has one of these among its words, as `e2e-app` has.
 const PERIPHERAL_WORDS: &str = "test tests e2e examples benchmarks perf";
 
+/// Folders with these names hold what a build made of the sources.
+const OUTPUT_FOLDERS: &str =
+    "amalgamation amalgamated dist generated single_include single-include umd";
+const OUTPUT_INFIXES: [&str; 7] =
+    [".bundle.", ".esm.", ".umd.", ".pb.", "_pb2.", ".gen.", ".generated."];
+
 /// The kind of text that a searchable file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum FileKind {
@@ -104,6 +110,8 @@ pub(crate) struct FileRole {
     pub(crate) is_test: bool,
     /// Whether the file is not part of the product, as examples, scripts and vendored code are not.
     pub(crate) is_peripheral: bool,
+    /// Whether the path is that of something which a build makes.
+    pub(crate) is_build_output: bool,
     /// Whether the file's type is unknown, so that only its text can tell if it is searched.
     pub(crate) is_guess: bool,
 }
@@ -130,6 +138,8 @@ impl FileRole {
             kind,
             is_test: is_test(path),
             is_peripheral: folder_names(path).any(is_peripheral_folder),
+            is_build_output: OUTPUT_INFIXES.iter().any(|infix| path.file_name().contains(infix))
+                || folder_names(path).any(|name| is_listed(OUTPUT_FOLDERS, name)),
             is_guess: false,
         }
     }

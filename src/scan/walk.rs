@@ -133,6 +133,24 @@ impl WalkRecord {
         }
     }
 
+    /// Returns the folders and ignore files that decided the listing, relative to the root.
+    pub(crate) fn watched_paths(&self) -> impl Iterator<Item = &str> {
+        self.watched.iter().map(|watched| watched.path.as_str())
+    }
+
+    /// Checks only what events in the watched folders would not show: that `root` is still the same
+    /// folder, and git's own files.
+    pub(crate) fn is_current_outside_folders(&self, root: &Path, clock: Clock) -> bool {
+        let is_same_root = self.watched.first().is_some_and(|top| {
+            clock.stamp_path(&root.join(&top.path)).is_unchanged_since(top.stamp)
+        });
+        is_same_root
+            && match self.git.clone() {
+                Some(mut git) => git.check(root, clock) == Freshness::Current,
+                None => top_folder(root).is_none(),
+            }
+    }
+
     fn watch(&mut self, path: &str, stamp: Stamp) {
         self.watched.push(WatchedPath { path: path.to_owned(), stamp });
     }

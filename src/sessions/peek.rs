@@ -28,13 +28,54 @@ pub(super) struct GitClues {
     pub(super) origin: Option<String>,
 }
 
-/// Returns where a session took place, reading as little of its start as it can.
-pub(super) fn home(source: &Source) -> SessionLocation {
-    if let Some(cwd) = search_for_cwd(source) {
-        return SessionLocation { cwd: Some(cwd), ..SessionLocation::default() };
+/// A transcript that is opened once, to look at both of its ends.
+pub(super) struct Ends<'a> {
+    source: &'a Source,
+    /// This is `None` for a record in a database, and for a file that cannot be opened.
+    file: Option<File>,
+}
+
+impl<'a> Ends<'a> {
+    pub(super) fn of(source: &'a Source) -> Self {
+        Self { source, file: if source.record.is_none() { open(source) } else { None } }
     }
-    let home = source.head().home;
-    if home.cwd.is_some() || home.slug.is_some() { home } else { head(source).home }
+
+    /// Returns where the session took place, reading as little of its start as it can.
+    pub(super) fn home(&mut self) -> SessionLocation {
+        if let Some(cwd) = self.search_for_cwd() {
+            return SessionLocation { cwd: Some(cwd), ..SessionLocation::default() };
+        }
+        let home = self.source.head().home;
+        if home.cwd.is_some() || home.slug.is_some() { home } else { head(self.source).home }
+    }
+
+    /// Returns the time of the session's last record, in seconds since 1970. The file's own time is
+    /// only a fallback, since other programs touch it.
+    pub(super) fn last_time(&mut self) -> Option<i64> {
+        self.recorded_last_time()
+            .or_else(|| Some(Timestamp::try_from(self.source.modified()?).ok()?.as_second()))
+    }
+
+    /// Finds the session's folder by a plain search of the first bytes. Inside a string the key's
+    /// quotes would be escaped, so a match is a record's own key.
+    fn search_for_cwd(&mut self) -> Option<String> {
+        let key = self.source.format().cwd_key().filter(|_| self.source.is_log())?;
+        string_after(&read_at(self.file.as_mut()?, 0, WINDOW_BYTES[0]), key)
+    }
+
+    fn recorded_last_time(&mut self) -> Option<i64> {
+        let key = self.source.format().time_key()?;
+        let file = self.file.as_mut()?;
+        let metadata = file.metadata().ok_or_log("inspect a transcript")?;
+        if !metadata.is_file() || has_extension(&self.source.path, "zst") {
+            return None;
+        }
+        WINDOW_BYTES.into_iter().find_map(|size| {
+            let end = read_at(file, metadata.len().saturating_sub(size), size);
+            let found = memmem::rfind(&end, key.as_bytes())?;
+            time::parse_seconds(&leading_string(&end[found + key.len()..])?)
+        })
+    }
 }
 
 /// Reads a transcript until it says where its session took place. By then it has also given the
@@ -53,7 +94,7 @@ pub(super) fn head(source: &Source) -> SessionInfo {
         }
     }
     // A format that has changed may still name the folder as it used to.
-    head.home.cwd = search_for_cwd(source);
+    head.home.cwd = Ends::of(source).search_for_cwd();
     head
 }
 
@@ -73,40 +114,9 @@ pub(super) fn git_clues(source: &Source) -> GitClues {
     }
 }
 
-/// Finds the session's folder by a plain search of the first bytes. Inside a string the key's
-/// quotes would be escaped, so a match is a record's own key.
-fn search_for_cwd(source: &Source) -> Option<String> {
-    let key = source.format().cwd_key()?;
-    if !source.is_log() {
-        return None;
-    }
-    string_after(&read_at(&mut open(source)?, 0, WINDOW_BYTES[0]), key)
-}
-
 fn string_after(bytes: &[u8], key: &str) -> Option<String> {
     let found = memmem::find(bytes, key.as_bytes())?;
     leading_string(&bytes[found + key.len()..])
-}
-
-/// Returns the time of a session's last record, in seconds since 1970. The file's own time is only
-/// a fallback, since other programs touch it.
-pub(super) fn last_time(source: &Source) -> Option<i64> {
-    recorded_last_time(source)
-        .or_else(|| Some(Timestamp::try_from(source.modified()?).ok()?.as_second()))
-}
-
-fn recorded_last_time(source: &Source) -> Option<i64> {
-    let key = source.format().time_key().filter(|_| source.record.is_none())?;
-    let mut file = open(source)?;
-    let metadata = file.metadata().ok_or_log("inspect a transcript")?;
-    if !metadata.is_file() || has_extension(&source.path, "zst") {
-        return None;
-    }
-    WINDOW_BYTES.into_iter().find_map(|size| {
-        let end = read_at(&mut file, metadata.len().saturating_sub(size), size);
-        let found = memmem::rfind(&end, key.as_bytes())?;
-        time::parse_seconds(&leading_string(&end[found + key.len()..])?)
-    })
 }
 
 /// Returns the offset of the first line that starts within the file's last `size` bytes, or `None`

@@ -46,8 +46,8 @@ pub(crate) fn setup(request: &SetupRequest<'_>) -> Result<Outcome> {
     for client in clients {
         if request.remove { plan.remove(client)? } else { plan.install(client)? }
     }
-    if !request.remove && !request.for_user && launch::find_on_path(request.environment).is_none() {
-        plan.note("`lodemap` is not on the PATH, and agents cannot start it until it is");
+    if !request.remove {
+        plan.note_if_not_installed();
     }
     plan.edits.retain(Edit::is_change);
     if !request.dry_run {
@@ -76,6 +76,20 @@ impl<'a> Plan<'a> {
         };
         let others = scope.installed_clients();
         Ok(Self { request, scope, others, edits: Vec::new(), notes: Vec::new() })
+    }
+
+    fn note_if_not_installed(&mut self) {
+        let environment = self.request.environment;
+        if let Some(runner) = launch::current_runner(environment) {
+            self.note(format!(
+                "the server starts through `{}`; hooks and the skill need lodemap on the PATH, \
+                 so run `{}` for those",
+                runner.words.join(" "),
+                runner.install_command
+            ));
+        } else if !self.request.for_user && launch::find_on_path(environment).is_none() {
+            self.note("`lodemap` is not on the PATH, and agents cannot start it until it is");
+        }
     }
 
     fn choose_clients(&mut self) -> Vec<&'static Client> {
@@ -131,8 +145,9 @@ impl<'a> Plan<'a> {
     }
 
     fn install_entry(&mut self, client: &Client, path: Option<PathBuf>) -> Result<()> {
-        let (setup, program) = (client.setup, self.scope.server_program());
-        let wanted = server_entry::wanted(setup, &program);
+        let (setup, launcher) = (client.setup, self.scope.server_launcher());
+        let launcher: Vec<&str> = launcher.iter().map(String::as_str).collect();
+        let wanted = server_entry::wanted(setup, &launcher);
         let Some(path) = path else {
             self.note(if self.scope.is_user {
                 let settings = json!({setup.format.servers_key(): {SERVER_NAME: wanted}});
@@ -145,7 +160,7 @@ impl<'a> Plan<'a> {
         };
         let edit = self.edit(path)?;
         if let Some(found) = server_entry::get(edit, setup.format)? {
-            if server_entry::author(setup, &found, &program) == Author::Person {
+            if server_entry::author(setup, &found, &launcher) == Author::Person {
                 let note = format!("{} has its own entry for lodemap, which stays", edit.name());
                 self.note(note);
                 return Ok(());
@@ -229,13 +244,14 @@ impl<'a> Plan<'a> {
 
     fn remove_entry(&mut self, client: &Client, path: PathBuf) -> Result<()> {
         let other_client = self.other_client_using(&path);
-        let (setup, program) = (client.setup, self.scope.server_program());
+        let (setup, launcher) = (client.setup, self.scope.server_launcher());
+        let launcher: Vec<&str> = launcher.iter().map(String::as_str).collect();
         let edit = self.edit(path)?;
         if !edit.mentions(SERVER_NAME) {
             return Ok(());
         }
         let Some(found) = server_entry::get(edit, setup.format)? else { return Ok(()) };
-        let reason = match (other_client, server_entry::author(setup, &found, &program)) {
+        let reason = match (other_client, server_entry::author(setup, &found, &launcher)) {
             (Some(other), _) => format!("{} uses it too", other.name),
             (None, Author::Person) => "it is not as `setup` writes it".to_owned(),
             (None, _) => return server_entry::remove(edit, setup.format),

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::agent_spec::SettingsFormat;
 use super::clients::CLIENTS;
+use super::runner::Runner;
 use super::toml_entry;
 use crate::base::environment::Environment;
 use crate::base::log::OkOrLog;
@@ -85,8 +86,8 @@ fn json_snippet(json: Value, destination: &str) -> Snippet {
 /// The MCP server of a project or of the workspace, as a client starts it.
 struct Server {
     name: &'static str,
-    program: String,
-    arguments: Vec<String>,
+    /// The program, and then its arguments.
+    words: Vec<String>,
     variables: Map<String, Value>,
 }
 
@@ -98,25 +99,21 @@ impl Server {
                 variables.insert(name.to_owned(), json!(folder.to_string_lossy()));
             }
         }
-        let program = program_path(environment);
+        let mut words = match current_runner(environment) {
+            Some(runner) => runner.words.iter().map(|&word| word.to_owned()).collect(),
+            None => vec![program_path(environment)],
+        };
+        words.push("serve".into());
         match root {
-            Some(root) => Self {
-                name: SERVER_NAME,
-                program,
-                arguments: vec!["serve".into(), "--root".into(), root.display().to_string()],
-                variables,
-            },
-            None => Self {
-                name: WORKSPACE_SERVER_NAME,
-                program,
-                arguments: vec!["serve".into(), "--workspace".into()],
-                variables,
-            },
+            Some(root) => words.extend(["--root".into(), root.display().to_string()]),
+            None => words.push("--workspace".into()),
         }
+        let name = if root.is_some() { SERVER_NAME } else { WORKSPACE_SERVER_NAME };
+        Self { name, words, variables }
     }
 
     fn entry(&self) -> Value {
-        let mut entry = json!({"command": self.program, "args": self.arguments});
+        let mut entry = json!({"command": self.words[0], "args": self.words[1..]});
         if !self.variables.is_empty() {
             entry["env"] = json!(self.variables);
         }
@@ -136,8 +133,7 @@ impl Server {
             words.push(format!("{name}={}", value.as_str().unwrap_or_default()));
         }
         words.push("--".to_owned());
-        words.push(self.program.clone());
-        for word in words.iter().chain(&self.arguments) {
+        for word in words.iter().chain(&self.words) {
             command += &format!(" {}", shell::quote(word));
         }
         command
@@ -154,11 +150,19 @@ pub(super) fn program_path(environment: &Environment) -> String {
     }
 }
 
-/// Returns the `lodemap` that a shell would run.
+/// Returns the package runner that started this process, unless lodemap is also installed.
+pub(super) fn current_runner(environment: &Environment) -> Option<&'static Runner> {
+    if find_on_path(environment).is_some() {
+        return None;
+    }
+    Runner::of(&env::current_exe().ok_or_log("find the running program")?)
+}
+
+/// Returns the `lodemap` that a shell would run. A runner's folder is on the PATH only for one run.
 pub(super) fn find_on_path(environment: &Environment) -> Option<PathBuf> {
     let file_name = format!("{SERVER_NAME}{}", env::consts::EXE_SUFFIX);
     let folders = environment.raw_variable("PATH")?;
     env::split_paths(&folders)
         .map(|folder| folder.join(&file_name))
-        .find(|path| path.is_absolute() && path.is_file())
+        .find(|path| path.is_absolute() && path.is_file() && Runner::of(path).is_none())
 }

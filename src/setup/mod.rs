@@ -18,6 +18,7 @@ mod instructions;
 mod json_edit;
 pub(crate) mod launch;
 mod opencode_plugin;
+mod runner;
 mod scope;
 mod server_entry;
 mod settings;

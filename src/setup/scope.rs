@@ -51,18 +51,29 @@ impl<'a> Scope<'a> {
         Ok(Self { environment, base: root, is_user: false })
     }
 
-    /// Returns the program for a server's entry. A project's is committed, so it holds no path.
-    pub(super) fn server_program(&self) -> String {
-        if self.is_user { launch::program_path(self.environment) } else { SERVER_NAME.to_owned() }
+    /// Returns the words that start lodemap in a server's entry.
+    pub(super) fn server_launcher(&self) -> Vec<String> {
+        match launch::current_runner(self.environment) {
+            Some(runner) => runner.words.iter().map(|&word| word.to_owned()).collect(),
+            None => vec![self.program()],
+        }
     }
 
     /// Returns the program for hooks. These avoid a path where they can, because shells quote one
-    /// in different ways, and because Codex asks for approval again whenever it changes.
+    /// in different ways, and because Codex asks for approval again whenever it changes. They never
+    /// use a package runner, which can take longer to start than a hook may run.
     pub(super) fn hook_program(&self) -> String {
-        match launch::find_on_path(self.environment) {
-            Some(_) => SERVER_NAME.to_owned(),
-            None => self.server_program(),
+        let is_on_path = launch::find_on_path(self.environment).is_some();
+        if is_on_path || launch::current_runner(self.environment).is_some() {
+            SERVER_NAME.to_owned()
+        } else {
+            self.program()
         }
+    }
+
+    /// A project's settings are committed, so they hold no path.
+    fn program(&self) -> String {
+        if self.is_user { launch::program_path(self.environment) } else { SERVER_NAME.to_owned() }
     }
 
     /// Returns a client's files. The user's own symlinks are followed anywhere, but a project's

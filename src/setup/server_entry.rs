@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::agent_spec::{SettingsFormat, SetupSpec};
 use super::edit::Edit;
 use super::launch::{SERVER_NAME, opencode_entry};
+use super::runner::Runner;
 use super::settings::SettingsFile;
 use super::{json_edit, toml_entry};
 use crate::base::error::Result;
@@ -41,18 +42,19 @@ pub(super) enum Author {
     Person,
 }
 
-/// Returns the entry that starts the lean server as `program`.
-pub(super) fn wanted(setup: &SetupSpec, program: &str) -> Value {
-    let mut entry = with_arguments(setup, program, &["serve", LEAN_FLAG]);
+/// Returns the entry that starts the lean server. `launcher` is the words that start lodemap.
+pub(super) fn wanted(setup: &SetupSpec, launcher: &[&str]) -> Value {
+    let mut entry = starting(setup, &[launcher, &["serve", LEAN_FLAG]].concat());
     if setup.format == SettingsFormat::Toml {
         entry["env_vars"] = json!(CODEX_VARIABLES);
     }
     entry
 }
 
-fn with_arguments(setup: &SetupSpec, program: &str, arguments: &[&str]) -> Value {
+fn starting(setup: &SetupSpec, words: &[&str]) -> Value {
+    let program = words.first();
     let root_arguments = setup.root_variable.iter().flat_map(|&variable| ["--root", variable]);
-    let arguments: Vec<&str> = arguments.iter().copied().chain(root_arguments).collect();
+    let arguments: Vec<&str> = words.iter().skip(1).copied().chain(root_arguments).collect();
     let usual = json!({"command": program, "args": arguments});
     match setup.format {
         SettingsFormat::TypedJson => {
@@ -68,14 +70,18 @@ pub(super) fn command_line(entry: &Value) -> Vec<&str> {
     strings(&entry["command"]).chain(strings(&entry["args"])).collect()
 }
 
-/// Tells who wrote `found`. `setup` would now write `own_program`, but that may have moved.
-pub(super) fn author(setup: &SetupSpec, found: &Value, own_program: &str) -> Author {
-    let program = strings(&found["command"]).next().unwrap_or_default();
-    if program != own_program && Path::new(program).file_stem() != Some(SERVER_NAME.as_ref()) {
+/// Tells who wrote `found`. `setup` would now write `own_launcher`, but lodemap may have moved.
+pub(super) fn author(setup: &SetupSpec, found: &Value, own_launcher: &[&str]) -> Author {
+    let launcher: Vec<&str> =
+        command_line(found).into_iter().take_while(|&word| word != "serve").collect();
+    let starts_lodemap = launcher == own_launcher
+        || Runner::is_started_by(&launcher)
+        || matches!(launcher[..], [program] if Path::new(program).file_stem() == Some(SERVER_NAME.as_ref()));
+    if !starts_lodemap {
         Author::Person
-    } else if *found == wanted(setup, program) {
+    } else if *found == wanted(setup, &launcher) {
         Author::ThisRelease
-    } else if *found == with_arguments(setup, program, &["serve"]) {
+    } else if launcher.len() == 1 && *found == starting(setup, &[launcher[0], "serve"]) {
         Author::EarlierRelease
     } else {
         Author::Person

@@ -242,3 +242,46 @@ fn the_log_names_each_stage_and_the_reason_for_a_miss() {
     }
     assert_has(&log(), &["not from this version"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_server_that_keeps_the_index_in_memory_sees_every_kind_of_change() {
+    use serde_json::json;
+
+    let repo = Repo::new(SHOP);
+    for number in 0..1000 {
+        repo.write(&format!("many/p{}/m{number}.py", number % 5), "pass\n");
+    }
+    let log = repo.outside("log");
+    let mut command = repo.command(&["serve"]);
+    command.env("LODEMAP_LOG", "debug").stderr(fs::File::create(&log).unwrap());
+    let mut client = crate::mcp::Client::start(command);
+    let mut found = || {
+        let (_, answer) = client.call("locate", json!({"query": "zebra"}));
+        let mut files = column(&answer["hits"], "file");
+        files.sort();
+        files
+    };
+    let reuses = || fs::read_to_string(&log).unwrap().matches("in memory is_current=true").count();
+    let mut expect_after = |change: &dyn Fn(), expected: &[&str]| {
+        std::thread::sleep(Duration::from_millis(60));
+        let before = reuses();
+        for _ in 0..3 {
+            found();
+        }
+        // On a file system that is not known to be local, the server checks every file each time.
+        let is_local = !fs::read_to_string(&log).unwrap().contains("not known to be local");
+        assert_eq!(reuses() > before, is_local);
+        change();
+        assert_eq!(found(), expected);
+    };
+    let rename =
+        |from: &str, to: &str| fs::rename(repo.root.join(from), repo.root.join(to)).unwrap();
+    expect_after(&|| repo.write("many/p1/m1.py", "zebra\n"), &["many/p1/m1.py"]);
+    expect_after(&|| rename("many/p1", "many/p9"), &["many/p9/m1.py"]);
+    expect_after(&|| repo.write("many/p9/m1.py", "horse\n"), &[]);
+    expect_after(&|| repo.write("new/deep/z.py", "zebra\n"), &["new/deep/z.py"]);
+    expect_after(&|| repo.write(".git/info/exclude", "new/\n"), &[]);
+    expect_after(&|| drop(repo.git(&["add", "--force", "new"])), &["new/deep/z.py"]);
+    expect_after(&|| repo.remove("new/deep/z.py"), &[]);
+}

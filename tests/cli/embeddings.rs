@@ -223,13 +223,18 @@ fn a_model_that_cannot_be_had_costs_one_line() {
         let hub = Endpoint::scripted(&[reply]);
         let command = |offline: &str| {
             let mut command = repo.command(&["locate", "sqlite", "--semantic"]);
-            command.env("HF_ENDPOINT", &hub.url).env("HF_HUB_OFFLINE", offline);
+            command
+                .env("HF_ENDPOINT", &hub.url)
+                .env("HF_HUB_OFFLINE", offline)
+                .env("HF_TOKEN", "hf_mine");
             command
         };
         assert_has(&warning(command("1")), &["HF_HUB_OFFLINE"]);
         assert!(hub.requests().is_empty());
         assert_has(&warning(command("0")), &[said]);
-        assert!(!repo.outside("cache/models").exists());
+        assert_has(&hub.requests()[0].head, &["authorization: bearer hf_mine"]);
+        let kept = files_below(&repo.outside("cache/models"));
+        assert!(kept.iter().all(|file| !file.ends_with("tokenizer.json")), "{kept:?}");
     }
     repo.write("../model/tokenizer.json", "{}");
     repo.write("../model/model.onnx", "junk");

@@ -201,8 +201,8 @@ fn each_language_has_a_name_and_a_test_command() {
             "Zig",
             "zig build test",
             [
-                ("src/cart.zig", "pub fn total() void {}\n"),
-                ("src/till.zig", "test \"it\" {\n    @import(\"cart.zig\").total();\n}\n"),
+                ("src/cart.zig", "pub fn total() void {}\ntest \"it\" {\n    total();\n}\n"),
+                ("src/till.zig", "const cart = @import(\"cart.zig\");\n"),
                 ("build.zig", "const step = b.step(\"test\", \"Run\");\n"),
             ],
         ),

@@ -34,8 +34,8 @@ mod impact;
 mod impact_command;
 mod impact_symbols;
 mod inference;
-#[cfg(target_os = "linux")]
 mod languages;
+#[cfg(target_os = "linux")]
 mod limits;
 mod locate;
 #[cfg(all(unix, feature = "evolve", feature = "ui"))]

@@ -288,3 +288,35 @@ fn setting_up_is_no_part_of_the_context() {
     repo.ok(&["setup", "--remove"]);
     assert_eq!(repo.read("AGENTS.md"), before);
 }
+
+#[test]
+#[cfg(unix)]
+fn under_a_package_runner_the_entry_names_the_runner() {
+    let repo = Repo::plain(SHOP);
+    for (folder, words) in [
+        ("home/.cache/uv/archive-v0/abc/bin", "uvx lodemap"),
+        ("home/.npm/_npx/abc/node_modules/lodemap-linux-x64", "npx -y lodemap"),
+    ] {
+        let program = repo.outside(folder).join("lodemap");
+        fs::create_dir_all(repo.outside(folder)).unwrap();
+        succeeded(
+            repo.program("cp", &[env!("CARGO_BIN_EXE_lodemap")]).arg(&program).output().unwrap(),
+        );
+        let run = |arguments: &[&str]| {
+            let mut command = repo.program(program.to_str().unwrap(), arguments);
+            succeeded(command.env("PATH", repo.outside(folder)).output().unwrap())
+        };
+        run(&["setup", "cursor"]);
+        run(&["setup", "cursor", "--user"]);
+        for settings in [".cursor/mcp.json", "../home/.cursor/mcp.json"] {
+            let entry = &parse(&repo.read(settings))["mcpServers"]["lodemap"];
+            let command = entry["command"].as_str().unwrap();
+            let line = format!("{command} {}", strings(&entry["args"]).join(" "));
+            assert!(line.starts_with(&format!("{words} serve --lean")), "{line}");
+        }
+        assert!(!repo.read("../home/.cursor/hooks.json").contains("abc"));
+        assert_has(&run(&["mcp-config"]), &[&format!("-- {words} serve")]);
+    }
+    repo.ok(&["setup", "--remove"]);
+    assert!(!repo.root.join(".cursor/mcp.json").exists());
+}

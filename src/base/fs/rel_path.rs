@@ -38,16 +38,16 @@ impl RelPath {
 
     /// Returns the folder that holds this path. The root is its own parent.
     pub(crate) fn parent(&self) -> &Self {
-        self.0.rsplit_once('/').map_or(Self::ROOT, |(folder, _)| Self::new(folder))
+        split_at_last(&self.0, b'/').map_or(Self::ROOT, |(folder, _)| Self::new(folder))
     }
 
     pub(crate) fn file_name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        split_at_last(&self.0, b'/').map_or(&self.0, |(_, name)| name)
     }
 
     /// Returns what follows the last dot of the file name, or `""`. `.gitignore` has no extension.
     pub(crate) fn extension(&self) -> &str {
-        match self.file_name().rsplit_once('.') {
+        match split_at_last(self.file_name(), b'.') {
             Some((stem, extension)) if !stem.is_empty() => extension,
             _ => "",
         }
@@ -119,6 +119,12 @@ impl RelPath {
     pub(crate) fn is_within(&self, folder: &str) -> bool {
         self.strip_folder(folder).is_some()
     }
+}
+
+/// Works like `rsplit_once`, which takes several times as long on text as short as a path.
+fn split_at_last(text: &str, ascii: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == ascii)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 impl RelPathBuf {

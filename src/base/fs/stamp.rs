@@ -7,6 +7,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::RelPath;
+
 /// File systems with fractional timestamps advance them at least this often.
 const FINE_TICK: Duration = Duration::from_millis(25);
 /// FAT rounds to two seconds, ext3 and HFS+ to one.
@@ -48,10 +50,14 @@ impl Clock {
     pub(crate) fn stamp(self, metadata: &Metadata) -> Stamp {
         let modified = metadata.modified().map_or(Duration::ZERO, since_epoch);
         let (changed, inode) = change_time_and_inode(metadata).unwrap_or((modified, 0));
+        self.digest(metadata.len(), modified, changed, inode)
+    }
+
+    fn digest(self, size: u64, modified: Duration, changed: Duration, inode: u64) -> Stamp {
         if !self.is_past_tick_of(changed) {
             return Stamp::UNTRUSTED;
         }
-        let parts = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
+        let parts = [size, modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
         // Setting the lowest bit keeps the digest apart from the untrusted stamp, which is zero.
         Stamp(xxh3_64(parts.map(u64::to_le_bytes).as_flattened()) | 1)
     }
@@ -69,6 +75,58 @@ impl Clock {
     fn is_past_tick_of(self, time: Duration) -> bool {
         let tick = if time.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
         time.saturating_add(tick) < self.0
+    }
+}
+
+/// Stamps many files below one root, which should come in sorted order.
+pub(crate) struct Stamper<'a> {
+    root: &'a Path,
+    clock: Clock,
+    /// The folder of the last file stays open, which spares the system looking it up again.
+    #[cfg(target_os = "linux")]
+    folder: Option<(&'a RelPath, std::fs::File)>,
+}
+
+impl<'a> Stamper<'a> {
+    pub(crate) fn new(root: &'a Path, clock: Clock) -> Self {
+        Self {
+            root,
+            clock,
+            #[cfg(target_os = "linux")]
+            folder: None,
+        }
+    }
+
+    /// Gives the same stamp as [`Clock::stamp_path`].
+    pub(crate) fn stamp(&mut self, path: &'a RelPath) -> Stamp {
+        #[cfg(target_os = "linux")]
+        if let Some(stamp) = self.stamp_in_folder(path) {
+            return stamp;
+        }
+        self.clock.stamp_path(&self.root.join(path))
+    }
+
+    #[cfg(target_os = "linux")]
+    fn stamp_in_folder(&mut self, path: &'a RelPath) -> Option<Stamp> {
+        use rustix::fs::{AtFlags, Mode, OFlags, StatxFlags, StatxTimestamp, open, statx};
+
+        let parent = path.parent();
+        if self.folder.as_ref().is_none_or(|(open, _)| *open != parent) {
+            let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            self.folder =
+                Some((parent, open(self.root.join(parent), flags, Mode::empty()).ok()?.into()));
+        }
+        let (_, folder) = self.folder.as_ref()?;
+        let found =
+            statx(folder, path.file_name(), AtFlags::SYMLINK_NOFOLLOW, StatxFlags::BASIC_STATS)
+                .ok()?;
+        let time = |at: StatxTimestamp| Some(Duration::new(at.tv_sec.try_into().ok()?, at.tv_nsec));
+        Some(self.clock.digest(
+            found.stx_size,
+            time(found.stx_mtime)?,
+            time(found.stx_ctime)?,
+            found.stx_ino,
+        ))
     }
 }
 
@@ -93,6 +151,21 @@ fn change_time_and_inode(_: &Metadata) -> Option<(Duration, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stamper_agrees_with_the_clock() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join("src")).unwrap();
+        std::fs::write(root.path().join("a"), "one").unwrap();
+        std::fs::write(root.path().join("src/a"), "three").unwrap();
+        let clock = Clock::trusting_all();
+        let mut stamper = Stamper::new(root.path(), clock);
+        for path in ["a", "gone/a", "src/a", "src/gone"] {
+            let stamp = stamper.stamp(RelPath::new(path));
+            assert_eq!(stamp, clock.stamp_path(&root.path().join(path)));
+            assert_eq!(stamp == Stamp::UNTRUSTED, path.contains("gone"));
+        }
+    }
 
     #[test]
     fn a_time_within_the_current_tick_is_not_trusted() {

@@ -1,12 +1,12 @@
 //! The default model's files: pinned, downloaded from Hugging Face, and checked before each use.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
-use std::time::Duration;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::download::Download;
 use crate::base::cache::CacheDir;
 use crate::base::environment::Environment;
 use crate::base::error::{Error, Result};
@@ -49,33 +49,39 @@ pub(super) fn ensure_downloaded(
     let is_offline = environment
         .variable("HF_HUB_OFFLINE")
         .is_some_and(|value| is_listed("1 on yes true", &value));
-    let hub =
-        environment.variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
     let total: usize = FILES.iter().map(|file| file.size).sum();
     let mut done = 0;
     for file in &FILES {
         let path = folder.join(file.path);
-        if !sha256(cache, &path).is_ok_and(|digest| digest == file.sha256) {
-            let Some(progress) = download.filter(|_| !is_offline) else {
+        let is_pinned =
+            |path: &PathBuf| sha256(cache, path).is_ok_and(|digest| digest == file.sha256);
+        if !is_pinned(&path) {
+            let progress = download.ok_or_else(|| unavailable(&path, is_offline))?;
+            if let Some(copy) = in_hub_cache(environment, file).filter(is_pinned) {
+                fs::read(&copy)
+                    .and_then(|bytes| write_durably(&path, &bytes))
+                    .map_err(|cause| Error::io("copy", &copy, cause))?;
+            } else if is_offline {
                 return Err(unavailable(&path, is_offline));
-            };
-            let url =
-                format!("{}/{MODEL}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
-            fetch(&url, file, |received| progress((done + received) / MEGABYTE, total / MEGABYTE))
-                .and_then(|bytes| write_durably(&path, &bytes))
-                .map_err(|cause| {
-                    Error::external(http::safe_to_show(
-                        &format!("cannot download {url}: {cause}"),
-                        None,
-                    ))
-                    .with_hint(
-                        "try again, or choose a folder with `lodemap config set embedding-model`",
-                    )
-                })?;
+            } else {
+                let report = |received| progress((done + received) / MEGABYTE, total / MEGABYTE);
+                fetch(environment, file, &path, &report)?;
+            }
         }
         done += file.size;
     }
     Ok(())
+}
+
+/// Returns where Hugging Face's own tools would have put `file`.
+fn in_hub_cache(environment: &Environment, file: &PinnedFile) -> Option<PathBuf> {
+    let in_variable = |name, below| Some(environment.folder_in_variable(name)?.join(below));
+    let hub_cache = in_variable("HF_HUB_CACHE", "")
+        .or_else(|| in_variable("HF_HOME", "hub"))
+        .or_else(|| in_variable("XDG_CACHE_HOME", "huggingface/hub"))
+        .or_else(|| Some(environment.user_home().ok()?.join(".cache/huggingface/hub")))?;
+    let model = format!("models--{}", MODEL.replace('/', "--"));
+    Some(hub_cache.join(model).join("snapshots").join(REVISION).join(file.path))
 }
 
 fn unavailable(path: &Path, is_offline: bool) -> Error {
@@ -85,25 +91,24 @@ fn unavailable(path: &Path, is_offline: bool) -> Error {
         .with_hint("`lodemap index` downloads it")
 }
 
-/// Downloads `file` and checks it, telling `progress` how many bytes have arrived.
-fn fetch(url: &str, file: &PinnedFile, progress: impl Fn(usize)) -> io::Result<Vec<u8>> {
-    let config = http::client_config(url)
-        .timeout_connect(Some(Duration::from_secs(15)))
-        .timeout_recv_response(Some(Duration::from_secs(300)))
-        .timeout_recv_body(Some(Duration::from_secs(1800)));
-    let response = ureq::Agent::from(config.build()).get(url).call().map_err(io::Error::other)?;
-    let mut reader = response.into_body().into_reader().take(file.size as u64 + 1);
-    let mut bytes = Vec::with_capacity(file.size);
-    while reader.by_ref().take(MEGABYTE as u64).read_to_end(&mut bytes)? > 0 {
-        progress(bytes.len());
-    }
-    if bytes.len() < file.size {
-        Err(io::Error::other("it was cut short"))
-    } else if hex(&Sha256::digest(&bytes)) != file.sha256 {
-        Err(io::Error::other("its checksum is not the pinned one"))
-    } else {
-        Ok(bytes)
-    }
+/// Downloads `file` to `path`, telling `progress` how many bytes have arrived.
+fn fetch(
+    environment: &Environment,
+    file: &PinnedFile,
+    path: &Path,
+    progress: &dyn Fn(usize),
+) -> Result<()> {
+    let hub =
+        environment.variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
+    let url = format!("{}/{MODEL}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
+    let token = environment.variable("HF_TOKEN");
+    let token = token.as_deref().map(str::trim);
+    let is_intact = |bytes: &[u8]| hex(&Sha256::digest(bytes)) == file.sha256;
+    let download = Download { url: &url, token, size: file.size, is_intact: &is_intact, progress };
+    download.save_as(path).map_err(|cause| {
+        Error::external(http::safe_to_show(&format!("cannot download {url}: {cause}"), token))
+            .with_hint("try again, or choose a folder with `lodemap config set embedding-model`")
+    })
 }
 
 /// Returns a file's SHA-256. It is cached until the file changes, since a model takes as long to

@@ -1,5 +1,6 @@
 //! Turning texts into vectors of unit length, with a model on this machine or behind an endpoint.
 
+mod download;
 mod endpoint;
 mod hub;
 mod local;

@@ -16,6 +16,7 @@ use super::model::{Failure, Listener, MAX_REPLY_BYTES, Model, Prompt};
 use crate::base::cancellation;
 use crate::base::config::ALL_HOOKS;
 use crate::base::log::OkOrLog;
+use crate::base::program;
 use crate::base::text::prose::MODEL_CALL_MARKER;
 use crate::git;
 
@@ -39,7 +40,7 @@ pub(super) fn complete(
     prompt: &Prompt<'_>,
     listener: Option<Listener<'_>>,
 ) -> Result<String, Failure> {
-    let words = shlex::split(&model.address);
+    let words = split_words(&model.address, cfg!(windows));
     let Some((name, arguments)) = words.as_ref().and_then(|words| words.split_first()) else {
         return Err(model.unreachable("has a quote that is not closed"));
     };
@@ -60,6 +61,11 @@ pub(super) fn complete(
     }
 }
 
+/// Splits a command as a shell does. On Windows, a backslash is part of a path and escapes nothing.
+fn split_words(command: &str, is_windows: bool) -> Option<Vec<String>> {
+    if is_windows { shlex::split(&command.replace('\\', r"\\")) } else { shlex::split(command) }
+}
+
 impl Program {
     fn start(name: &str, arguments: &[String], prompt: &Prompt<'_>) -> io::Result<Self> {
         // In an empty folder, an agent loads no project's settings or hooks.
@@ -72,7 +78,7 @@ impl Program {
         write!(stdin, "{MODEL_CALL_MARKER}\n{}\n\n{}\n", prompt.instructions, prompt.material)?;
         stdin.rewind()?;
 
-        let mut command = Command::new(name);
+        let mut command = Command::new(program::locate(name));
         command
             .args(arguments)
             .current_dir(&working_folder)
@@ -180,6 +186,18 @@ fn kill_process_group(id: u32) {
     }
 }
 
-/// Does nothing, since only Unix has process groups.
+/// Windows has no process groups to signal, but it can end a process with its descendants.
 #[cfg(not(unix))]
-fn kill_process_group(_id: u32) {}
+fn kill_process_group(id: u32) {
+    let taskkill = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
+    taskkill.ok_or_log("stop the model's programs");
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        let words = super::split_words(r#""C:\My Tools\ask.exe" -m D:\models\a"#, true).unwrap();
+        assert_eq!(words, [r"C:\My Tools\ask.exe", "-m", r"D:\models\a"]);
+    }
+}

@@ -99,6 +99,9 @@ impl<'a> TestSuite<'a> {
         graph: &ImportGraph,
     ) -> HashMap<FileId, usize> {
         let mut distances: HashMap<FileId, usize> = HashMap::default();
+        if self.test_count == 0 {
+            return distances;
+        }
         let mut record = |test: FileId, steps: usize| {
             let known = distances.entry(test).or_insert(steps);
             *known = steps.min(*known);

@@ -10,7 +10,7 @@ use super::evidence::quotation::{Phrases, Quotation};
 use super::evidence::{history, imports, meaning, memories, paths, priors, records, text};
 use super::model::Models;
 use super::query::{Query, QueryKind};
-use super::weights::{Evidence, Features};
+use super::weights::{Evidence, Features, MIN_FILES_PER_TASK};
 use crate::base::fs::RelPathBuf;
 use crate::base::jagged::Jagged;
 use crate::base::text::sorted_set;
@@ -40,6 +40,8 @@ const MATCHING_EVIDENCE: [Evidence; 10] = [
 const MAX_FILES_READ: usize = 8;
 /// A report is likelier to quote something, and its own length costs more than the reading.
 const MAX_FILES_READ_FOR_REPORT: usize = 16;
+/// This many files get a closer look. They hold a right one for nearly every query.
+pub(super) const SHORTLIST_LENGTH: usize = 40;
 /// How much `Coverage` counts, relative to `BestSymbol`, in choosing that second group of files.
 const COVERAGE_WEIGHT: f32 = 4.0;
 
@@ -69,7 +71,7 @@ impl Request<'_> {
 
 /// The files that match a query, and the evidence that explains their order.
 pub(super) struct Ranking<'a> {
-    /// The matching files, best first.
+    /// The matching files. The shortlist, and as many as may be shown, come first and in order.
     pub(super) files: Vec<FileId>,
     /// How many files were searched within the scope.
     pub(super) searched_count: usize,
@@ -109,12 +111,12 @@ fn rank_once<'a>(request: &Request<'a>, with_tests: bool) -> Ranking<'a> {
     let Request { index, query, .. } = request;
     let mentioned = MentionedFiles::resolve(index, &query.mentions);
     let searched = searched_files(request, &mentioned, with_tests);
-    let mut features = vec![Features::default(); searched.len()];
-
-    let (matches, (subject_terms, best_commits)) = rayon::join(
+    let (matches, (mut features, subject_terms, best_commits)) = rayon::join(
         || Matches::find(index, query, &searched),
         || {
+            let mut features = vec![Features::default(); searched.len()];
             paths::add_evidence(index, query, &searched, &mut features);
+            priors::add_language_evidence(index, &searched, &mut features);
             let terms = history::matched_terms(index, query);
             let best = history::add_evidence(
                 index,
@@ -124,12 +126,11 @@ fn rank_once<'a>(request: &Request<'a>, with_tests: bool) -> Ranking<'a> {
                 &searched,
                 &mut features,
             );
-            (terms, best)
+            (features, terms, best)
         },
     );
     let idf_weights = &matches.idf_weights;
     text::add_evidence(index, query, &matches, &searched, &mut features);
-    priors::add_language_evidence(index, &searched, &mut features);
     let best_records = records::add_evidence(&request.recorded, query, idf_weights, &mut features);
     let best_memories =
         memories::add_evidence(&request.attached, query, idf_weights, &mut features);
@@ -138,24 +139,19 @@ fn rank_once<'a>(request: &Request<'a>, with_tests: bool) -> Ranking<'a> {
     let test_scores = text::test_scores(index, &matches);
     imports::add_test_evidence(index, &test_scores, &searched, &mut features);
 
-    let mut files: Vec<FileId> = index
-        .ids()
-        .filter(|&file| searched[file.index()] && index.path(file).is_within(&request.scope))
-        .collect();
-    let searched_count = files.len();
-    files.retain(|file| MATCHING_EVIDENCE.iter().any(|&kind| features[file.index()][kind] > 0.0));
-    for &file in &files {
-        let own = &mut features[file.index()];
-        priors::add_role_evidence(index, file, own);
-        let is_unasked_test = index.file(file).role.is_test && !request.options.tests;
-        own[Evidence::UnaskedTest] = f32::from(is_unasked_test);
-    }
+    let is_in_scope =
+        |file: FileId| searched[file.index()] && index.path(file).is_within(&request.scope);
+    let searched_count = index.ids().filter(|&file| is_in_scope(file)).count();
+    let mut files = add_role_evidence_to_matches(request, &mut features, is_in_scope);
 
     // The last two kinds of evidence start from the best files, so they need a first ordering.
-    sort_descending(&mut files, |file| features[file.index()].score());
+    move_best_to_front(&mut files, MAX_FILES_READ_FOR_REPORT, |file| {
+        features[file.index()].score()
+    });
     imports::add_neighbour_evidence(index, &files, &mut features);
     let quotations = add_quotation_evidence(request, &files, &mut features);
-    sort_descending(&mut files, |file| features[file.index()].score());
+    let count = request.options.limit.max(SHORTLIST_LENGTH);
+    move_best_to_front(&mut files, count, |file| features[file.index()].score());
     Ranking {
         files,
         searched_count,
@@ -170,6 +166,27 @@ fn rank_once<'a>(request: &Request<'a>, with_tests: bool) -> Ranking<'a> {
         subject_terms,
         test_scores,
     }
+}
+
+/// Returns the files that are in scope and match, and adds to each what its role says.
+fn add_role_evidence_to_matches(
+    request: &Request<'_>,
+    features: &mut [Features],
+    is_in_scope: impl Fn(FileId) -> bool + Sync,
+) -> Vec<FileId> {
+    let by_file = features.par_iter_mut().enumerate().with_min_len(MIN_FILES_PER_TASK);
+    by_file
+        .filter_map(|(number, own)| {
+            let file = FileId::new(number);
+            if !is_in_scope(file) || !MATCHING_EVIDENCE.iter().any(|&kind| own[kind] > 0.0) {
+                return None;
+            }
+            priors::add_role_evidence(request.index, file, own);
+            let is_unasked_test = request.index.file(file).role.is_test && !request.options.tests;
+            own[Evidence::UnaskedTest] = f32::from(is_unasked_test);
+            Some(file)
+        })
+        .collect()
 }
 
 /// Tells for each file id whether the file is searched. A test or document that the query names
@@ -198,7 +215,7 @@ fn add_quotation_evidence(
 ) -> HashMap<FileId, Quotation> {
     let Some(phrases) = Phrases::of(request.text) else { return HashMap::default() };
     let mut by_words = ranked.to_vec();
-    sort_descending(&mut by_words, |file| {
+    move_best_to_front(&mut by_words, MAX_FILES_READ_FOR_REPORT, |file| {
         let own = &features[file.index()];
         own[Evidence::BestSymbol] + COVERAGE_WEIGHT * own[Evidence::Coverage]
     });
@@ -217,9 +234,15 @@ fn add_quotation_evidence(
     found.into_iter().collect()
 }
 
-/// Sorts `files` by `value`, highest first. Equal files are put in the order of their paths.
-fn sort_descending(files: &mut Vec<FileId>, value: impl Fn(FileId) -> f32) {
-    let mut valued: Vec<(f32, FileId)> = files.iter().map(|&file| (value(file), file)).collect();
-    valued.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+/// Puts first the `count` files with the highest `value`, in order of that and then of their paths.
+fn move_best_to_front(files: &mut Vec<FileId>, count: usize, value: impl Fn(FileId) -> f32 + Sync) {
+    let values = files.par_iter().with_min_len(MIN_FILES_PER_TASK).map(|&file| (value(file), file));
+    let mut valued: Vec<(f32, FileId)> = values.collect();
+    let order = |a: &(f32, FileId), b: &(f32, FileId)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    let count = count.min(valued.len());
+    if count < valued.len() {
+        valued.select_nth_unstable_by(count, order);
+    }
+    valued[..count].sort_unstable_by(order);
     *files = valued.into_iter().map(|(_, file)| file).collect();
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::probabilities;
 use super::query::QueryKind;
-use super::rank::{Ranking, Request};
+use super::rank::{Ranking, Request, SHORTLIST_LENGTH};
 use super::signals;
 use super::signals::views::TermWeights;
 use super::table::Table;
@@ -12,8 +12,6 @@ use super::weights::Evidence;
 use super::{confidence, copies};
 use crate::scan::FileId;
 
-/// This many files get a closer look. They hold a right one for nearly every query.
-const SHORTLIST_LENGTH: usize = 40;
 /// These kinds of evidence keep the points that the first pass gave them. No report has the first
 /// three. The last two are promises: a name leads to its definition, and a generated file is
 /// changed by changing its source, although fixes often change both.

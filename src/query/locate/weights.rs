@@ -7,6 +7,8 @@
 //! `bench/fit_locate.py` learns the `fitted` weights. The `fixed` ones make sure that a file which
 //! the query points at gets a closer look, or cover what no report can teach.
 
+use rayon::prelude::*;
+
 use crate::fulltext::bm25::normalize;
 use crate::fulltext::weights::evidence_table;
 
@@ -95,15 +97,14 @@ evidence_table! {
     UnaskedTest: fixed -4.0;
 }
 
+/// Scoring fewer files than this is not worth handing to another thread.
+pub(super) const MIN_FILES_PER_TASK: usize = 4096;
 /// The cap on an absolute value keeps the words of a long report from outweighing its traceback.
 const MAX_ABSOLUTE_VALUE: f32 = 4.0;
 
 /// Sets one kind of evidence for all files to their `scores`, divided by the best of those.
-pub(super) fn set_relative(features: &mut [Features], evidence: Evidence, mut scores: Vec<f32>) {
-    normalize(&mut scores);
-    for (own, score) in features.iter_mut().zip(scores) {
-        own[evidence] = score;
-    }
+pub(super) fn set_relative(features: &mut [Features], evidence: Evidence, scores: Vec<f32>) {
+    set_scaled(features, evidence, scores, 1.0);
 }
 
 /// Sets one kind of evidence for all files to their `scores`, in units of `fair_score`. Unlike with
@@ -115,8 +116,12 @@ pub(super) fn set_absolute(
     fair_score: f32,
 ) {
     let best = (scores.iter().copied().fold(0.0, f32::max) / fair_score).min(MAX_ABSOLUTE_VALUE);
-    set_relative(features, evidence, scores);
-    for own in features {
-        own[evidence] *= best;
-    }
+    set_scaled(features, evidence, scores, best);
+}
+
+fn set_scaled(features: &mut [Features], evidence: Evidence, mut scores: Vec<f32>, best: f32) {
+    normalize(&mut scores);
+    // The values start at zero, and in a large project writing one costs a cache miss.
+    let pairs = features.par_iter_mut().zip(scores).with_min_len(MIN_FILES_PER_TASK);
+    pairs.filter(|&(_, score)| score != 0.0).for_each(|(own, score)| own[evidence] = score * best);
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::base::fs::{RelPath, RelPathBuf};
-use crate::fulltext::words::has_word;
+use crate::fulltext::words::{has_word, identifiers};
 use crate::fulltext::{Term, Terms};
 use crate::index::Index;
 use crate::scan::FileId;
@@ -142,14 +142,7 @@ impl<'a> Codebase<'a> {
 
     /// Returns the files in the language of `origin` whose text may have the word `name`, sorted.
     pub(crate) fn files_mentioning(&self, name: &str, origin: FileId) -> Vec<FileId> {
-        // The index reads `total-unit_price` as one identifier, so the whole name may be missing
-        // from a file that has it. Its pairs of words never are.
-        let terms = Terms::of(name);
-        let required = match &terms.all[terms.words().len()..] {
-            [] => terms.words(),
-            [pair] => std::slice::from_ref(pair),
-            [pairs @ .., _whole] => pairs,
-        };
+        let required: Vec<Term> = identifiers(name).into_iter().flat_map(required_terms).collect();
         let mut lists = required.iter().map(|&term| self.index.files_with(term));
         // The index leaves out the commonest words, and names of one letter.
         let mut files = lists.next().unwrap_or_else(|| self.index.ids().collect());
@@ -168,5 +161,16 @@ impl<'a> Codebase<'a> {
             self.extern_crates.get_or_init(|| languages::extern_crates(&self.index.tree()));
         let package = self.path(file).ancestors().find_map(|folder| packages.get(folder))?;
         package.get(name).copied()
+    }
+}
+
+/// Returns the terms that every file with `identifier` has. The index reads `total-unit_price` as
+/// one identifier, so the whole may be missing from a file that has it. Its pairs of words never are.
+fn required_terms(identifier: &str) -> Vec<Term> {
+    let terms = Terms::of(identifier);
+    match &terms.all[terms.words().len()..] {
+        [] => terms.words().to_vec(),
+        [pair] => vec![*pair],
+        [pairs @ .., _whole] => pairs.to_vec(),
     }
 }

@@ -78,8 +78,16 @@ fn split_name(typed: &str) -> (Option<&str>, &str) {
     (parts.next(), if is_private { &typed[typed.len() - name.len() - 1..] } else { name })
 }
 
+/// Works like [`split_name`], but keeps whole what is defined whole, such as `log::warn` in shell.
+fn owner_and_name<'t>(code: &Codebase<'_>, typed: &'t str) -> (Option<&'t str>, &'t str) {
+    match split_name(typed) {
+        (Some(_), _) if !code.symbols_named(typed).is_empty() => (None, typed),
+        parts => parts,
+    }
+}
+
 fn by_name(code: &Codebase<'_>, typed: &str) -> Vec<Definition> {
-    let (owner, name) = split_name(typed);
+    let (owner, name) = owner_and_name(code, typed);
     let symbols = code.symbols_named(outline_name(name));
     // What stands before a function's name may also be its module.
     let is_wanted = |found: &&IndexedSymbol| {
@@ -131,7 +139,7 @@ fn in_file(code: &Codebase<'_>, path: &RelPathBuf, typed: &str) -> Result<Vec<De
         })?;
         return Ok(vec![definition]);
     }
-    let (owner, name) = split_name(typed);
+    let (owner, name) = owner_and_name(code, typed);
     let mut symbols: Vec<&Symbol> = code
         .outline(file)
         .iter()

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::base::environment::Environment;
 use crate::base::error::Result;
 use crate::sessions::model::SessionLocation;
-use crate::sessions::peek;
+use crate::sessions::peek::{self, Ends};
 use crate::sessions::scope::ProjectScope;
 use crate::sessions::settings::SessionSettings;
 use crate::sessions::sources::{self, Source};
@@ -37,12 +37,13 @@ pub(super) fn by_project(
         .filter(|group| !is_other_projects_folder(group[0], projects, &worktrees))
         .flatten()
         .filter_map(|source| {
-            let home = home_of(source, &worktrees);
+            let mut ends = Ends::of(source);
+            let home = with_worktree(ends.home(), source, &worktrees);
             let project = projects.iter().position(|project| project.contains(&home))?;
             if settings.excludes(&home) {
                 return None;
             }
-            Some((project, DatedSource { time: peek::last_time(source), source: source.clone() }))
+            Some((project, DatedSource { time: ends.last_time(), source: source.clone() }))
         })
         .collect();
 
@@ -58,8 +59,11 @@ pub(super) fn by_project(
     Ok(lists)
 }
 
-fn home_of(source: &Source, worktrees: &Mutex<Worktrees>) -> SessionLocation {
-    let home = peek::home(source);
+fn with_worktree(
+    home: SessionLocation,
+    source: &Source,
+    worktrees: &Mutex<Worktrees>,
+) -> SessionLocation {
     let mut worktrees = worktrees.lock().unwrap_or_else(PoisonError::into_inner);
     let worktree = worktrees.of_transcript(&home, || source.modified(), || peek::git_clues(source));
     SessionLocation { worktree, ..home }
@@ -88,7 +92,7 @@ fn is_other_projects_folder(
     let Some(folder) = sample.path.parent() else { return false };
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let is_named_after = |path: &Path| name.starts_with(&folder_name_for(path));
-    let home = home_of(sample, worktrees);
+    let home = with_worktree(Ends::of(sample).home(), sample, worktrees);
     let may_match = |project: &ProjectScope| {
         project.roots.iter().any(|root| is_named_after(root)) || project.contains(&home)
     };

@@ -35,7 +35,7 @@ pub(super) fn check(checkup: &Checkup<'_>) -> Result<Vec<Finding>> {
         return Ok(vec![Finding::problem(message, "turn it on there")]);
     }
 
-    let author = server_entry::author(client.setup, &entry, SERVER_NAME);
+    let author = server_entry::author(client.setup, &entry, &[SERVER_NAME]);
     let is_plain = server_entry::command_line(&entry).first() == Some(&SERVER_NAME);
     // A cloned repository must not be able to name a command for lodemap to run.
     if !scope.is_user && (author == Author::Person || !is_plain) {

@@ -18,6 +18,8 @@ pub(crate) const DOCUMENT_BM25: Bm25 = Bm25 { k1: 1.6, b: 0.6 };
 const CHUNK_BM25: Bm25 = Bm25 { k1: 1.2, b: 0.5 };
 /// The length of a typical function with its comment.
 const TYPICAL_CHUNK_WORDS: f32 = 60.0;
+/// The scores of this many documents stay in the processor's cache from one term to the next.
+const DOCUMENTS_PER_BATCH: usize = 512;
 /// A name in another case or style may well be another name, so it counts for less.
 pub(super) const INEXACT_NAME_FACTOR: f32 = 0.6;
 
@@ -103,12 +105,16 @@ impl Matches {
         let mut matches = Self::unscored(index, searched);
         let terms: Vec<TermMatches> =
             query.terms.par_iter().map(|term| matches.look_up_term(index, term.term)).collect();
-        for (term, found) in query.terms.iter().zip(&terms) {
-            let idf_weight = term.weight * found.idf;
-            matches.score_text(index, &found.in_text, idf_weight, term.is_compound);
-            matches.score_names(&found.in_names, term.weight * found.idf.midpoint(found.name_idf));
-            matches.idf_weights.push(idf_weight);
-        }
+        let idf_weights =
+            query.terms.iter().zip(&terms).map(|(term, found)| term.weight * found.idf);
+        matches.idf_weights = idf_weights.collect();
+        matches.batches().into_par_iter().for_each(|mut batch| {
+            for (term, found) in query.terms.iter().zip(&terms) {
+                batch.score_text(index, &found.in_text, term.weight * found.idf, term.is_compound);
+                batch
+                    .score_names(&found.in_names, term.weight * found.idf.midpoint(found.name_idf));
+            }
+        });
         matches.terms = terms;
         for name in &query.names {
             let definitions = matches.look_up_name(index, &name.name);
@@ -163,11 +169,10 @@ impl Matches {
             let Some(document) = index.document(file) else { continue };
             let scores = &mut documents[number as usize];
             if scores.chunks.is_empty() {
-                scores.chunks = chunk_count..chunk_count + document.chunks as usize;
+                scores.chunks = 0..document.chunks as usize;
                 scores.relative_length = document.words as f32;
                 scores.is_prose = index.file(file).role.kind == FileKind::Document;
                 prose_count += usize::from(scores.is_prose);
-                chunk_count = scores.chunks.end;
             }
             if searched[file.index()] && !scores.is_searched {
                 scores.is_searched = true;
@@ -178,6 +183,8 @@ impl Matches {
         let mean_words = (searched_words / searched_count.max(1) as f64).max(1.0) as f32;
         for scores in &mut documents {
             scores.relative_length /= mean_words;
+            scores.chunks = chunk_count..chunk_count + scores.chunks.len();
+            chunk_count = scores.chunks.end;
         }
         Self {
             documents,
@@ -233,45 +240,20 @@ impl Matches {
             .map(|(_, postings)| postings)
     }
 
-    /// Scores the occurrences of one of the query's terms in the text of documents and chunks.
-    fn score_text(
-        &mut self,
-        index: &Index,
-        postings: &[Posting],
-        idf_weight: f32,
-        is_compound: bool,
-    ) {
-        for (document, postings) in by_document(postings) {
-            let scores = &mut self.documents[document as usize];
-            if scores.chunks.is_empty() {
-                continue;
-            }
-            let count = total_count(postings);
-            let score = idf_weight * DOCUMENT_BM25.saturate(count as f32, scores.relative_length);
-            scores.max_weight = scores.max_weight.max(idf_weight);
-            if is_compound {
-                scores.compounds += score;
-            } else {
-                scores.words += score;
-                scores.covered_weight += idf_weight;
-            }
-
-            let chunks = &mut self.chunks[scores.chunks.clone()];
-            let lengths = index.chunk_lengths(document);
-            for posting in postings {
-                chunks[posting.chunk as usize].text += idf_weight * chunk_bm25(posting, lengths);
-            }
+    /// Divides the documents, with their chunks, into batches that can be scored side by side.
+    fn batches(&mut self) -> Vec<Batch<'_>> {
+        let mut later_chunks = self.chunks.as_mut_slice();
+        let mut batches = Vec::new();
+        for (number, documents) in self.documents.chunks_mut(DOCUMENTS_PER_BATCH).enumerate() {
+            let count = documents.iter().map(|scores| scores.chunks.len()).sum();
+            batches.push(Batch {
+                first_document: number * DOCUMENTS_PER_BATCH,
+                first_chunk: documents[0].chunks.start,
+                chunks: later_chunks.split_off_mut(..count).unwrap_or_default(),
+                documents,
+            });
         }
-    }
-
-    /// Adds `score` to each symbol whose name has the term with these `postings`.
-    fn score_names(&mut self, postings: &[Posting], score: f32) {
-        for posting in postings {
-            let chunks = &self.documents[posting.document as usize].chunks;
-            if !chunks.is_empty() {
-                self.chunks[chunks.start + posting.chunk as usize].name += score;
-            }
-        }
+        batches
     }
 
     /// Marks the symbols of one name, and adds the name's IDF times `weight` to their documents.
@@ -295,6 +277,65 @@ impl Matches {
             scores.defines_a_name = true;
             scores.definitions += weight * (best_factor * idf);
         }
+    }
+}
+
+/// The scores of some consecutive documents and of their chunks.
+struct Batch<'a> {
+    first_document: usize,
+    first_chunk: usize,
+    documents: &'a mut [DocumentScores],
+    chunks: &'a mut [ChunkScores],
+}
+
+impl Batch<'_> {
+    /// Scores the occurrences of one of the query's terms in the text of documents and chunks.
+    fn score_text(
+        &mut self,
+        index: &Index,
+        postings: &[Posting],
+        idf_weight: f32,
+        is_compound: bool,
+    ) {
+        for (document, postings) in by_document(self.own(postings)) {
+            let scores = &mut self.documents[document as usize - self.first_document];
+            if scores.chunks.is_empty() {
+                continue;
+            }
+            let count = total_count(postings);
+            let score = idf_weight * DOCUMENT_BM25.saturate(count as f32, scores.relative_length);
+            scores.max_weight = scores.max_weight.max(idf_weight);
+            if is_compound {
+                scores.compounds += score;
+            } else {
+                scores.words += score;
+                scores.covered_weight += idf_weight;
+            }
+
+            let chunks = &mut self.chunks[scores.chunks.start - self.first_chunk..];
+            let lengths = index.chunk_lengths(document);
+            for posting in postings {
+                chunks[posting.chunk as usize].text += idf_weight * chunk_bm25(posting, lengths);
+            }
+        }
+    }
+
+    /// Adds `score` to each symbol whose name has the term with these `postings`.
+    fn score_names(&mut self, postings: &[Posting], score: f32) {
+        for posting in self.own(postings) {
+            let chunks = &self.documents[posting.document as usize - self.first_document].chunks;
+            if !chunks.is_empty() {
+                self.chunks[chunks.start - self.first_chunk + posting.chunk as usize].name += score;
+            }
+        }
+    }
+
+    /// Returns those of a term's `postings` that are in this batch.
+    fn own<'p>(&self, postings: &'p [Posting]) -> &'p [Posting] {
+        let count_before =
+            |document: usize| postings.partition_point(|own| (own.document as usize) < document);
+        &postings[count_before(self.first_document)
+            ..count_before(self.first_document + self.documents.len())]
     }
 }
 

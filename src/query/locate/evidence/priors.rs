@@ -3,18 +3,11 @@
 use foldhash::HashMap;
 
 use crate::base::fs::RelPath;
-use crate::base::text::is_listed;
 use crate::index::Index;
 use crate::query::locate::weights::{Evidence, Features};
 use crate::scan::FileId;
 use crate::scan::languages::Language;
-use crate::scan::role::{FileKind, folder_names};
-
-/// Folders with these names hold what a build made of the sources.
-const OUTPUT_FOLDERS: &str =
-    "amalgamation amalgamated dist generated single_include single-include umd";
-const OUTPUT_INFIXES: [&str; 7] =
-    [".bundle.", ".esm.", ".umd.", ".pb.", "_pb2.", ".gen.", ".generated."];
+use crate::scan::role::FileKind;
 
 /// Adds one file's size and role to its `features`.
 pub(crate) fn add_role_evidence(index: &Index, file: FileId, features: &mut Features) {
@@ -23,35 +16,35 @@ pub(crate) fn add_role_evidence(index: &Index, file: FileId, features: &mut Feat
     features[Evidence::Size] = document.log_size();
     features[Evidence::Peripheral] =
         f32::from(role.is_peripheral && role.kind != FileKind::Document);
-    features[Evidence::Generated] =
-        f32::from(document.is_generated || is_build_output(index.path(file)));
+    features[Evidence::Generated] = f32::from(document.is_generated || role.is_build_output);
     features[Evidence::Auxiliary] = f32::from(role.kind == FileKind::Settings);
-}
-
-fn is_build_output(path: &RelPath) -> bool {
-    OUTPUT_INFIXES.iter().any(|infix| path.file_name().contains(infix))
-        || folder_names(path).any(|name| is_listed(OUTPUT_FOLDERS, name))
 }
 
 /// Measures how little of the project is written in each source file's language, from 0 to 1.
 pub(crate) fn add_language_evidence(index: &Index, searched: &[bool], features: &mut [Features]) {
-    let sources: Vec<(FileId, &str)> = index
-        .ids()
-        .filter(|file| searched[file.index()])
-        .filter(|&file| {
-            matches!(index.file(file).role.kind, FileKind::Code | FileKind::OtherSource)
-        })
-        .map(|file| (file, language_name(index.path(file))))
+    let is_source = |file: &FileId| {
+        searched[file.index()]
+            && matches!(index.file(*file).role.kind, FileKind::Code | FileKind::OtherSource)
+    };
+    let sources: Vec<FileId> = index.ids().filter(is_source).collect();
+    // Neighbours mostly have one extension, so the language is looked up once for each run of them.
+    let runs: Vec<(&str, &[FileId])> = sources
+        .chunk_by(|&a, &b| index.path(a).extension() == index.path(b).extension())
+        .map(|run| (language_name(index.path(run[0])), run))
         .collect();
     let mut words_by_language: HashMap<&str, f32> = HashMap::default();
-    for &(file, language) in &sources {
-        let words = index.document(file).map_or(0.0, |document| document.words as f32);
-        *words_by_language.entry(language).or_default() += words;
+    for &(language, files) in &runs {
+        let words = words_by_language.entry(language).or_default();
+        for document in files.iter().filter_map(|&file| index.document(file)) {
+            *words += document.words as f32;
+        }
     }
     let max_words = words_by_language.values().copied().fold(1.0, f32::max);
-    for (file, language) in sources {
-        let share = words_by_language[language] / max_words;
-        features[file.index()][Evidence::MinorLanguage] = 1.0 - share.sqrt();
+    for (language, files) in runs {
+        let rarity = 1.0 - (words_by_language[language] / max_words).sqrt();
+        for file in files {
+            features[file.index()][Evidence::MinorLanguage] = rarity;
+        }
     }
 }
 

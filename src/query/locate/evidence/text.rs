@@ -1,12 +1,15 @@
 //! Evidence from what files contain and define.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::matches::{ChunkScores, DocumentScores, INEXACT_NAME_FACTOR, Matches};
 use crate::fulltext::{Term, Terms};
 use crate::index::Index;
 use crate::query::locate::query::{Query, SoleName, WeightedName};
-use crate::query::locate::weights::{Evidence, Features, set_absolute, set_relative};
+use crate::query::locate::weights::{
+    Evidence, Features, MIN_FILES_PER_TASK, set_absolute, set_relative,
+};
 use crate::scan::FileId;
 use crate::scan::facts::Symbol;
 
@@ -28,8 +31,9 @@ pub(crate) fn add_evidence(
             |file| if searched[file.index()] { matches.document_scores(index, file) } else { None },
         )
         .collect();
-    let per_file = |score: &dyn Fn(&DocumentScores) -> f32| -> Vec<f32> {
-        documents.iter().map(|document| document.map_or(0.0, score)).collect()
+    let per_file = |score: &(dyn Fn(&DocumentScores) -> f32 + Sync)| -> Vec<f32> {
+        let documents = documents.par_iter().with_min_len(MIN_FILES_PER_TASK);
+        documents.map(|document| document.map_or(0.0, score)).collect()
     };
     set_relative(features, Evidence::Contents, per_file(&|document| document.words));
     set_relative(features, Evidence::Compounds, per_file(&|document| document.compounds));

@@ -51,8 +51,12 @@ impl<'a> Binder<'a> {
         }
         let blocks = source.blocks_around(place.token);
         let mut owners: Vec<Place> = blocks
-            .filter(|block| block.kind == TypeBlockKind::Type && block.body >= Some(nearest_scope))
-            .map(|block| place.at(block.name))
+            .filter(|block| block.body >= Some(nearest_scope))
+            .filter_map(|block| match block.kind {
+                TypeBlockKind::Type => Some(place.at(block.name)),
+                TypeBlockKind::Extension => self.type_named_at(place.at(block.name)),
+                _ => None,
+            })
             .collect();
         let is_hidden = nearest_scope != TOP_LEVEL && source.type_block(nearest_scope).is_none();
         if owners.is_empty() && !is_hidden {

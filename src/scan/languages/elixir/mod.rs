@@ -117,7 +117,11 @@ fn end_of_definition(code: &MaskedCode<'_>, start: usize, ends: &BTreeMap<usize,
 
 /// Returns the full names of the modules that the file mentions. Its aliases hold throughout it.
 fn used_modules(code: &MaskedCode<'_>, own_module: &str) -> Vec<String> {
-    let interpolated = code.interpolated_code(|_| Some(pattern!(r"\\.|#\{([^}]*)")));
+    // A sigil with a capital letter interpolates nothing.
+    let interpolated = code.interpolated_code(|start| match code.source.as_bytes().get(start..) {
+        Some([b'~', letter, ..]) if letter.is_ascii_uppercase() => None,
+        _ => Some(pattern!(r"\\.|#\{([^}]*)")),
+    });
     let mention = pattern!(
         r"(\balias[ \t(]+|\bdef(?:module|protocol)[ \t]+)?\b((?:[A-Z]\w*|__MODULE__)(?:\.[A-Z]\w*)*)(?:\.\{([\w\s.,]*)\}|,\s*as:\s*(\w+))?"
     );
