@@ -31,9 +31,9 @@ fn change_time(repo: &Repo, path: &str) {
 #[test]
 fn unread_files_are_not_said_to_have_no_dependents() {
     let repo = Repo::new(SHOP);
-    repo.write("App/Metrics.swift", "enum Metrics {}\n");
+    repo.write("App/Metrics.hs", "data Metrics = Metrics\n");
     repo.write("src/huge.py", "# filler\n".repeat(300_000));
-    for path in ["App/Metrics.swift", "src/huge.py", "package.json"] {
+    for path in ["App/Metrics.hs", "src/huge.py", "package.json"] {
         for arguments in [&["impact", path][..], &["impact", path, "src/index.ts"]] {
             let text = repo.ok(arguments);
             assert_has(&text, &[&format!("What uses {path} is unknown")]);
@@ -44,8 +44,8 @@ fn unread_files_are_not_said_to_have_no_dependents() {
     assert_has(&repo.ok(&["impact", "src/index.ts"]), &["No dependents outside tests."]);
     let limited = repo.json(&["impact", "App", "package.json", "--limit", "1"]);
     assert_eq!(items(&limited["caveats"]).len(), 2);
-    assert_has(&repo.ok(&["map", "App/Metrics.swift"]), &["is unknown"]);
-    assert_has(&repo.ok(&["locate", "metrics"]), &["Metrics.swift · importers unknown"]);
+    assert_has(&repo.ok(&["map", "App/Metrics.hs"]), &["is unknown"]);
+    assert_has(&repo.ok(&["locate", "metrics"]), &["Metrics.hs · importers unknown"]);
 
     repo.write("src/small.py", "");
     repo.write("src/page.astro", "---\nimport './index'\n---\n");

@@ -146,11 +146,11 @@ fn flags_choose_what_is_searched() {
 #[test]
 fn other_languages_are_searched_by_text() {
     let repo = Repo::new(&[
-        ("Ledger.swift", "class Ledger {\n  func reconcileAccounts() {}\n}\n"),
+        ("Ledger.hs", "module Ledger where\nreconcileAccounts = id\n"),
         ("a.py", "x = 1\n"),
     ]);
     let hit = &repo.json(&["locate", "reconcile accounts"])[0];
-    assert_eq!((&hit["file"], &hit["line"]), (&json!("Ledger.swift"), &json!(2)));
+    assert_eq!((&hit["file"], &hit["line"]), (&json!("Ledger.hs"), &json!(2)));
 }
 
 #[test]

@@ -44,7 +44,8 @@ function hitItem({ file, confidence, reasons, symbols, line, excerpts = [], memo
     h("div", "inline", places, line && lineLink(file, line, `line ${line}`)),
     memories.map(({ id, claim }) => h("div", "note", link("memory", { id }, claim))),
     best && excerptBlock(best),
-    others.length > 0 && h("details", "", h("summary", "faint", count(others.length, "more passage")), others.map(excerptBlock)),
+    others.length > 0 &&
+      h("details", "", h("summary", "faint", count(others.length, "more passage")), others.map(excerptBlock)),
     tests.length > 0 &&
       h(
         "div",

@@ -30,9 +30,11 @@ impl<'a> Binder<'a> {
             ModuleSystem::Global => self.among_global_names(place.file, name, usage),
         };
         // A type whose base could not be followed may still have inherited the name.
+        let names_a_module = source.grammar.modules == ModuleSystem::Namespaces
+            && name.starts_with(char::is_uppercase);
         let may_be_inherited = source.grammar.has_implicit_self
             && (source.arguments_of(place.token).is_some()
-                || source.grammar.has_optional_parentheses);
+                || (source.grammar.has_optional_parentheses && !names_a_module));
         found.unwrap_or(if may_be_inherited { Meaning::Unknown } else { Meaning::Library })
     }
 
