@@ -16,7 +16,7 @@ mod doctor;
 mod drift;
 #[cfg(feature = "embeddings")]
 mod embeddings;
-#[cfg(feature = "http")]
+#[cfg(any(all(unix, feature = "evolve"), feature = "embeddings"))]
 mod endpoint;
 #[cfg(all(unix, feature = "evolve"))]
 mod evolve;

@@ -145,6 +145,7 @@ fn what_a_person_added_to_the_skill_stays() {
 }
 
 #[test]
+#[cfg(unix)]
 fn snippets_are_in_each_clients_terms() {
     let repo = Repo::plain(&[("it's \"x\"/a.py", "")]);
     let root = repo.root.join("it's \"x\"").canonicalize().unwrap();

@@ -1,5 +1,6 @@
 //! A hook never gets in the agent's way, and never lets a repository speak for it.
 
+#[cfg(unix)]
 use std::time::{Duration, Instant};
 
 use super::*;

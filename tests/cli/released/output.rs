@@ -51,7 +51,7 @@ fn check(name: &str, repo: Repo, json: bool, scenario: fn(&mut Transcript)) {
 
     let mut settings = insta::Settings::clone_current();
     let scratch = transcript.repo.root.parent().unwrap();
-    for folder in [&scratch.canonicalize().unwrap(), scratch] {
+    for folder in [&dunce::canonicalize(scratch).unwrap(), scratch] {
         let folder = folder.display().to_string();
         settings.add_filter(&regex::escape(&folder), "[tmp]");
         // Claude Code names a project's folder after its path.

@@ -45,7 +45,7 @@ fn a_session_outlives_its_file_and_the_cache_until_it_is_forgotten() {
         .map(|(id, word)| repo.claude(id, ".", 1, &[user(word), reply("Yes")]));
     assert_has(
         repo.json(&["sessions", "list"])[0]["resume"].as_str().unwrap(),
-        &["cd /", &format!(" && claude --resume {ONE}")],
+        &["cd ", &format!(" && claude --resume {ONE}")],
     );
     repo.write(&files[0], "");
     assert_eq!(repo.search(&["zeppelin"]), [ONE]);

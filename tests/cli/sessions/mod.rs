@@ -54,7 +54,7 @@ impl Repo {
     pub fn folder(&self, relative: &str) -> String {
         let path = self.root.join(relative);
         std::fs::create_dir_all(&path).unwrap();
-        path.canonicalize().unwrap().display().to_string()
+        dunce::canonicalize(path).unwrap().display().to_string()
     }
 
     /// Appends to a Claude Code session that began in `folder`, on a `day` of January. Returns its file.
