@@ -115,7 +115,7 @@ fn delete_generated_pages(folder: &Path) -> Result<()> {
         }
         let contents = read_if_present(&path).ok_or_log("read an old page").flatten();
         if contents.is_some_and(|contents| is_generated(&path, &contents)) {
-            fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, cause))?;
+            remove_read_only(&path).map_err(|cause| Error::io("remove", &path, cause))?;
         }
     }
     Ok(())
@@ -138,6 +138,17 @@ fn write_read_only(path: &Path, page: &str) -> io::Result<()> {
     let mut permissions = path.metadata()?.permissions();
     permissions.set_readonly(true);
     fs::set_permissions(path, permissions)
+}
+
+/// On Windows, not every file system lets a read-only file be deleted.
+fn remove_read_only(path: &Path) -> io::Result<()> {
+    #[cfg(windows)]
+    {
+        let mut permissions = path.metadata()?.permissions();
+        permissions.set_readonly(false);
+        fs::set_permissions(path, permissions)?;
+    }
+    fs::remove_file(path)
 }
 
 /// Returns the text of each page by its file name.

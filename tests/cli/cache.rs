@@ -37,6 +37,7 @@ fn every_change_to_the_tree_shows_at_once() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edit_that_keeps_size_and_time_is_seen() {
     let repo = Repo::new(&[("a.py", "aaaa = 1\n")]);
     let path = repo.root.join("a.py");

@@ -36,7 +36,7 @@ fn only_real_changes_are_drift_unless_strict() {
         assert!(repo.has_drift(&["--strict"]), "{what}");
         repo.update();
         assert_eq!(
-            !repo.git(&["status", "--porcelain", "--ignored"]).is_empty(),
+            !repo.git(&["status", "--porcelain", "--ignored", "--", ":!.context/.lock"]).is_empty(),
             is_drift,
             "{what}"
         );

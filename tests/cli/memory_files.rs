@@ -242,7 +242,7 @@ fn graphs_keep_text_as_text_and_replace_only_their_own_pages() {
         !repo.outside(&format!("notes/memory-{old}.md")).exists()
             && repo.read("../notes/mine.md") == "Mine"
     );
-    repo.remove("../notes/index.md");
+    std::fs::rename(repo.outside("notes/index.md"), repo.outside("old-index.md")).unwrap();
     repo.write("../notes/index.md", "Mine");
     assert_has(&repo.error(&notes), &["not a generated page"]);
 }

@@ -173,7 +173,10 @@ fn a_dry_run_writes_nothing_and_silent_says_nothing() {
     let repo = Repo::with_context(SHOP);
     repo.depend_on("vue", "^3.0.0");
     assert_has(&repo.ok(&["update", "--dry-run"]), &["Would write", "stack.json"]);
-    assert_eq!(repo.git(&["status", "--porcelain", "--ignored", ".context"]), "");
+    assert_eq!(
+        repo.git(&["status", "--porcelain", "--ignored", ".context", ":!.context/.lock"]),
+        ""
+    );
     assert_eq!(repo.ok(&["update", "--silent"]), "");
     assert!(!repo.has_drift(&[]));
     assert!(

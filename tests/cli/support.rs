@@ -247,8 +247,10 @@ pub fn column(list: &Value, key: &str) -> Vec<String> {
     items(list).iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
 }
 
+/// Leaves out the empty files that stand for a folder's lock on Windows.
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let entries = entries.filter(|path| !(cfg!(windows) && path.ends_with(".lock")));
     entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
 }
 

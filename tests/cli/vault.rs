@@ -46,7 +46,8 @@ fn a_folder_of_other_things_is_not_taken_over() {
         );
     }
     repo.ok(&["memory", "clear", "--vault", ".", "--yes"]);
-    assert_eq!(repo.git(&["status", "--short"]), "");
+    let changes = repo.git(&["status", "--short"]);
+    assert_eq!(changes, if cfg!(windows) { "?? .lock\n" } else { "" });
 }
 
 #[test]

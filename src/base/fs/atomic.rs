@@ -18,6 +18,8 @@ const DRAFT_SUFFIX: &str = ".tmp";
 /// The folder for drafts within a repository's git directory.
 const GIT_DRAFTS_FOLDER: &str = "lodemap-drafts";
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+const WINDOWS_RENAME_RETRIES: u32 = 50;
+const RENAME_RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Replaces `path` with the concatenated `parts`. An existing file keeps its permissions.
 pub(crate) fn write_atomically(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
@@ -137,7 +139,7 @@ impl<'a> Draft<'a> {
         }
         // Unlike tempfile's `persist`, this rename replaces a file that is being read on Windows.
         let draft = self.file.into_temp_path().keep()?;
-        if let Err(cause) = fs::rename(&draft, self.target) {
+        if let Err(cause) = rename(&draft, self.target) {
             fs::remove_file(&draft).ok_or_log("remove a temporary file");
             return Err(cause);
         }
@@ -150,6 +152,18 @@ impl<'a> Draft<'a> {
         }
         Ok(())
     }
+}
+
+/// On Windows, a rename is refused for as long as a reader or a virus scanner holds either file.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let retries = if cfg!(windows) { WINDOWS_RENAME_RETRIES } else { 0 };
+    for _ in 0..retries {
+        if fs::rename(from, to).is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(RENAME_RETRY_INTERVAL);
+    }
+    fs::rename(from, to)
 }
 
 fn folder_of(path: &Path) -> &Path {

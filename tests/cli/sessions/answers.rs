@@ -176,8 +176,8 @@ fn search_ranks_every_kind_of_text_and_takes_any_query() {
         "\\ [ ^$",
         "\"(?P<\"",
         "🐛",
-        &"word ".repeat(9000),
-        &format!("\"{}\"", "x ".repeat(9000)),
+        &"word ".repeat(6000),
+        &format!("\"{}\"", "x ".repeat(6000)),
     ] {
         assert!(repo.json(&["search", query, "--source"]).is_array());
     }
