@@ -94,6 +94,11 @@ fn unread_users<'a>(index: &'a Index, languages: &[&Language]) -> Vec<&'a str> {
             // A minified file is a build product, which holds the code that it uses.
             Some(_) if file.skip_reason() == Some(SkipReason::Minified) => false,
             Some(own) => languages.iter().any(|language| language.family.name == own.family.name),
+            None if file.path.extension().is_empty() => {
+                file.role.kind == FileKind::OtherSource
+                    && file.document().is_some()
+                    && languages.iter().any(|language| language.code == "sh")
+            }
             None => foreign_extensions.iter().any(|list| is_listed(list, file.path.extension())),
         };
         if could_import {

@@ -426,3 +426,10 @@ fn a_mount_in_a_comment_gives_no_prefix() {
     ]);
     assert_eq!(column(&repo.context("architecture")["apiEndpoints"], "path"), ["/items/all"]);
 }
+
+#[test]
+fn a_rust_summary_keeps_only_the_text_of_its_links() {
+    let source = "//! Defines [`Command`] line [arguments][`Arg`].\npub struct Arg;\n";
+    let repo = Repo::plain(&[("src/lib.rs", source)]);
+    assert_has(&repo.ok(&["map", "src/lib.rs"]), &["Defines Command line arguments\n"]);
+}

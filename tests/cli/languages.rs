@@ -64,6 +64,7 @@ fn elixir_functions_are_bound_through_aliases_and_imports() {
             "cart.ex",
             "defmodule Shop.Cart do\n  def empty?(cart), do: true # TARGET\n  def full?(cart) do\n    not empty?(cart) # USES\n  end\nend\n",
         ),
+        ("shop.ex", "defmodule Shop do\n  def open, do: 1\nend\n"),
         ("tab.ex", "defmodule Shop.Tab do\n  def empty?(tab), do: :empty?\nend\n"),
         (
             "till.ex",
@@ -239,4 +240,28 @@ fn a_script_beside_preludes_languages_is_read_but_not_committed() {
     repo.write("deploy.sh", "upload() {\n  echo sent\n}\n");
     assert!(!repo.has_drift(&[]));
     assert_has(&repo.ok(&["show", "upload"]), &["echo sent"]);
+}
+
+#[test]
+fn a_sourced_script_is_no_test_and_one_without_an_extension_is_said_to_be_unread() {
+    let repo = Repo::new(&[
+        ("lib/log.sh", "say() {\n  echo\n}\n"),
+        ("lib/test_tools.sh", "source lib/log.sh\ncheck() {\n  say\n}\n"),
+        ("test/log.bats", "source lib/test_tools.sh\n@test \"it\" {\n  say\n}\n"),
+        ("bin/shop", "#!/bin/sh\nsource lib/log.sh\nsay\n"),
+    ]);
+    let impact = repo.ok(&["impact", "lib/log.sh"]);
+    assert!(impact.contains("bats test/log.bats") && !impact.contains("bash lib"), "{impact}");
+    assert_has(&repo.ok(&["refs", "say"]), &["The imports of bin/shop were not read"]);
+}
+
+#[test]
+fn a_lua_test_that_is_no_spec_runs_as_a_script() {
+    let repo = Repo::new(&[
+        ("cart.lua", "return {}\n"),
+        ("spec/cart_spec.lua", "require('cart')\n"),
+        ("tests/test_cart.lua", "require('cart')\n"),
+    ]);
+    let impact = repo.ok(&["impact", "cart.lua"]);
+    assert_has(&impact, &["busted spec/cart_spec.lua", "lua tests/test_cart.lua"]);
 }

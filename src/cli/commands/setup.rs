@@ -16,8 +16,8 @@ const ALL_CLIENTS: &str = "all";
 ///
 /// Agents use external tools through MCP, the Model Context Protocol. This command registers
 /// lodemap's MCP server in each agent's settings. It adds hooks, through which the agent is told
-/// the rules on the code that it reads and what its edits break. It also installs a skill, a short
-/// file that teaches the agent how to use lodemap, and adds four lines to AGENTS.md or its
+/// the rules on the code that it reads and what its edits break. It also installs skills, short
+/// files that teach the agent how to use lodemap, and adds four lines to AGENTS.md or its
 /// equivalent.
 ///
 /// The rest of each settings file is left unchanged, and --remove restores the file as it was.

@@ -22,7 +22,7 @@ const APPLICATION: &str = "Application entry point";
 const LIBRARY: &str = "Library entry point";
 
 /// A program or a package with one of these words in its name serves the project's own upkeep.
-const TOOLING_WORDS: &str = "bench fixture fuzz test xtask";
+const TOOLING_WORDS: &str = "bench fixture fuzz fuzzing test xtask";
 /// A package deeper than this that no workspace holds is a part of the code around it.
 const MAX_LONE_PACKAGE_DEPTH: usize = 2;
 

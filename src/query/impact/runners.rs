@@ -114,7 +114,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     Runner {
         extensions: "lua",
         is_set_up_in: |folder| folder.has_any(".busted spec"),
-        commands: |folder, tests| vec![folder.command("busted", paths(tests))],
+        commands: busted,
     },
     // A file's imports of modules are known only to the build, which cannot select files.
     Runner {
@@ -354,6 +354,14 @@ fn rspec<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
 fn phpunit<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
     let program = if folder.has("composer.json") { "vendor/bin/phpunit" } else { "phpunit" };
     folder.command_for_each(program, tests)
+}
+
+/// busted's tests are named `*_spec.lua`. Any other is a plain script.
+fn busted<'a>(folder: Folder<'a>, tests: &[&RelPath]) -> Vec<Command<'a>> {
+    let (specs, scripts): (Vec<&RelPath>, Vec<&RelPath>) =
+        tests.iter().partition(|test| test.stem().ends_with("_spec"));
+    let run_specs = (!specs.is_empty()).then(|| folder.command("busted", paths(&specs)));
+    run_specs.into_iter().chain(folder.command_for_each("lua", &scripts)).collect()
 }
 
 /// sbt takes a task with its arguments as one word.

@@ -31,6 +31,10 @@ pub(super) fn is_runnable_test(index: &Index, file: FileId) -> bool {
     if !matches!(role.kind, FileKind::Code | FileKind::OtherSource) {
         return false;
     }
+    // Sourcing a shell script only defines its functions, so one that is sourced is a helper.
+    if is_listed("sh bash zsh", path.extension()) && !index.graph().importers(file).is_empty() {
+        return false;
+    }
     let is_test = if role.is_test {
         document.has_test_functions
             || role::is_test(RelPath::new(path.file_name()))

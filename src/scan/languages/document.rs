@@ -127,10 +127,14 @@ fn html_paragraph(lines: &[&str]) -> Option<String> {
     is_prose(&plain).then_some(plain)
 }
 
+/// Leaves only the text of `[text](url)`, `[text][label]` and `[text]`.
+pub(super) fn without_links(markdown: &str) -> String {
+    let link = pattern!(r"\[([^\[\]]*)\](\([^()]*\)|\[[^\[\]]*\])?");
+    link.replace_all(markdown, "$1").into_owned()
+}
+
 /// Returns the first sentence of `markdown`, without links, bold marks or backticks.
 fn plain_first_sentence(markdown: &str) -> String {
-    // Matches `[text](url)`, `[text][label]` and `[text]`.
-    let link = pattern!(r"\[([^\[\]]*)\](\([^()]*\)|\[[^\[\]]*\])?");
-    let plain = link.replace_all(markdown, "$1").replace("**", "").replace('`', "");
+    let plain = without_links(markdown).replace("**", "").replace('`', "");
     prose::shorten(&prose::first_sentence(&plain), MAX_SUMMARY_CHARS)
 }

@@ -139,8 +139,11 @@ fn read_head(
 fn read_part(message: &Object<'_>, part: &Object<'_>, time: &str, writer: &mut ArchiveWriter) {
     let text = part.text("text");
     let is_by_user = message.text("role") == "user";
-    match &*part.text("type") {
-        "tool" => return read_tool(part, time, writer),
+    let kind = part.text("type");
+    if kind == "tool" {
+        return read_tool(part, time, writer);
+    }
+    match &*kind {
         "reasoning" => writer.push(TurnKind::Thinking, &text, time),
         // What plugins and attached files add to a prompt is synthetic.
         "text" if part.is_true("synthetic") || part.is_true("ignored") => None,

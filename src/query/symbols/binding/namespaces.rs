@@ -79,6 +79,7 @@ impl<'a> Binder<'a> {
 
     /// Returns what a full name such as `com.shop.Cart.Item` refers to.
     pub(super) fn in_namespaces(&self, file: FileId, path: &[&'a str]) -> Option<Meaning> {
+        let mut found = None;
         for (position, name) in path.iter().enumerate() {
             let is_in_namespace = |found: &IndexedSymbol| {
                 let package = self.code.package(found.file).unwrap_or("");
@@ -91,9 +92,13 @@ impl<'a> Binder<'a> {
             for member in &path[position + 1..] {
                 meaning = self.member(&self.value_of(&meaning), member, Usage::Any);
             }
-            return Some(meaning);
+            // In Elixir, `Shop` may be a module and also start the name of another, `Shop.Cart`.
+            if meaning != Meaning::Unknown {
+                return Some(meaning);
+            }
+            found = Some(meaning);
         }
-        None
+        found
     }
 
     /// Binds the name at `place` as the end of a name that starts with a namespace.
