@@ -289,5 +289,5 @@ fn documentation(source: &str) -> String {
         .collect();
     let text = prose_lines.join("\n");
     let prose = text.split_once("*/").map_or(text.as_str(), |(prose, _code)| prose);
-    super::document::without_links(&prose).replace(['`', '[', ']'], "")
+    super::document::without_links(prose).replace(['`', '[', ']'], "")
 }
