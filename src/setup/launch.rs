@@ -99,10 +99,7 @@ impl Server {
                 variables.insert(name.to_owned(), json!(folder.to_string_lossy()));
             }
         }
-        let mut words = match current_runner(environment) {
-            Some(runner) => runner.words.iter().map(|&word| word.to_owned()).collect(),
-            None => vec![program_path(environment)],
-        };
+        let mut words = launcher(environment, || program_path(environment));
         words.push("serve".into());
         match root {
             Some(root) => words.extend(["--root".into(), root.display().to_string()]),
@@ -147,6 +144,14 @@ pub(super) fn program_path(environment: &Environment) -> String {
     {
         Some(path) => dunce::simplified(&path).display().to_string(),
         None => SERVER_NAME.to_owned(),
+    }
+}
+
+/// Returns the words that start lodemap: those of the current package runner, or else `program`.
+pub(super) fn launcher(environment: &Environment, program: impl FnOnce() -> String) -> Vec<String> {
+    match current_runner(environment) {
+        Some(runner) => runner.words.iter().map(|&word| word.to_owned()).collect(),
+        None => vec![program()],
     }
 }
 

@@ -53,10 +53,7 @@ impl<'a> Scope<'a> {
 
     /// Returns the words that start lodemap in a server's entry.
     pub(super) fn server_launcher(&self) -> Vec<String> {
-        match launch::current_runner(self.environment) {
-            Some(runner) => runner.words.iter().map(|&word| word.to_owned()).collect(),
-            None => vec![self.program()],
-        }
+        launch::launcher(self.environment, || self.program())
     }
 
     /// Returns the program for hooks. These avoid a path where they can, because shells quote one
